@@ -1,0 +1,1 @@
+"""Runs litwatch for people: settings, ledger, sources, schedule, mail, pages and command line."""

@@ -1,0 +1,1 @@
+"""Text in, knowledge out. Knows no workspace and no network."""

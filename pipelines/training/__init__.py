@@ -1,0 +1,1 @@
+"""Builds the shipped models and lexicons. Nothing here runs in the daemon."""
