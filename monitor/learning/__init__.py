@@ -1,0 +1,1 @@
+"""What a workspace learns from its owner: decisions in, triage models and topics out."""

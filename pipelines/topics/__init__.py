@@ -1,0 +1,1 @@
+"""Scores sentences, windows of sentences and papers for each topic."""

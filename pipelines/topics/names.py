@@ -1,0 +1,35 @@
+"""Which topics there are. Light enough for commands that must start at once."""
+
+import hashlib
+from pathlib import Path
+
+SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "topics" / "topics.npz"
+SHIPPED_TOPICS = (
+    "gene_regulation",
+    "protein_interaction",
+    "subcellular_location",
+    "cell_cycle",
+    "flowering",
+    "leaf_development",
+    "root_development",
+    "seed_development",
+    "connectivity",
+    "metabolism",
+)
+
+
+def own_topic_files(folder: Path | None) -> list[Path]:
+    """A lab's own topics: one NAME.npz each."""
+    return sorted(folder.glob("*.npz")) if folder else []
+
+
+def topic_names(folder: Path | None = None) -> list[str]:
+    return [*SHIPPED_TOPICS, *(path.stem for path in own_topic_files(folder))]
+
+
+def topics_version(folder: Path | None = None) -> str:
+    """Changes whenever any topic's scores would."""
+    digest = hashlib.sha256()
+    for path in [SHIPPED_MODEL, *own_topic_files(folder)]:
+        digest.update(path.stem.encode() + path.read_bytes())
+    return digest.hexdigest()[:12]

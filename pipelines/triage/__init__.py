@@ -1,0 +1,1 @@
+"""Learns from a curator's decisions which papers are worth reading."""
