@@ -30,7 +30,10 @@ class Paper(Struct, omit_defaults=True):
     origin: Literal["pubmed", "pmc", "europepmc", "file"] = "file"  # whose record format this was
     preprint: bool = False
     journal: str = ""
-    authors: list[str] = []
+    volume: str = ""
+    issue: str = ""
+    pages: str = ""
+    authors: list[str] = []  # "Last, Fore", or a group's name
     published: str = ""  # YYYY, YYYY-MM or YYYY-MM-DD
     created: str = ""  # YYYY-MM-DD, when the source made the record
     revised: str = ""  # YYYY-MM-DD
@@ -40,7 +43,9 @@ class Paper(Struct, omit_defaults=True):
     flags: list[Flag] = []
     notices: dict[str, Flag] = {}  # PMIDs that this paper retracts or expresses concern about
     same_as: list[str] = []  # "pmid:1" or "doi:10.1/x": its stated preprint or journal version
-    labels: list[str] = []  # from the file: "relevant", "irrelevant", or topics
+    labels: list[str] = []  # from the file: "relevant", "irrelevant", "unsure", or topics
+    tags: list[str] = []  # from the file: the curator's own tags and note
+    note: str = ""
     given: Document | None = None  # the file's own sentences and mentions, with offsets into `text`
 
     def passages(self) -> Iterator[Passage]:

@@ -1,0 +1,124 @@
+"""One spelling for the identifiers, dates and notices that every format writes in its own way."""
+
+import hashlib
+import re
+from urllib.parse import unquote
+
+from pipelines.paper import Flag, Paper, Unreadable
+
+_PMID = re.compile(
+    r"(?:pmid|pubmed|med)?\W*?0*([1-9]\d{0,8})(?:\.0+)?"
+    r"|\S*(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/(\d{1,9})(?:[/?#]\S*)?",
+    re.IGNORECASE,
+)
+_PMCID = re.compile(r"(?:PMC)?(\d+)(?:\.\d+)?", re.IGNORECASE)
+_DOI = re.compile(r"10\.\d{4,9}(?:\.\d+)*/\S+")
+_MONTH_NAMES = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = {
+    spelling: f"{number:02}"
+    for number, name in enumerate(_MONTH_NAMES, 1)
+    for spelling in (name, str(number), f"{number:02}")
+}
+_YEAR = r"(?<!\d)(?P<year>1[6-9]\d\d|2[01]\d\d)"
+_MONTH = rf"(?P<month>(?:{'|'.join(_MONTH_NAMES)})[a-z]*)"
+_DATES = [
+    re.compile(pattern, re.IGNORECASE)
+    for pattern in (
+        rf"{_YEAR}[-/. ]+(?P<month>\d\d?(?!\d)|(?:{'|'.join(_MONTH_NAMES)})[a-z]*)(?:[-/. ]+(?P<day>\d\d?)(?!\d))?",
+        rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?!\d)",
+        rf"{_MONTH}\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
+        rf"(?:(?P<day>\d\d?)(?:st|nd|rd|th)?[-/. ]+)?{_MONTH}[-/., ]+{_YEAR}",
+        rf"{_YEAR}(?!\d)",
+    )
+]
+_PREPRINT_SERVER = re.compile(r"(?:bio|med|chem|psya|a)rxiv|res sq|research square|ssrn|preprints\.org", re.IGNORECASE)
+
+# PubMed's kinds of link, in lower case and without spaces, as its XML, MEDLINE and Europe PMC all name them.
+_FLAGGED_BY: dict[str, Flag] = {
+    "retractionin": "retracted",
+    "retractedandrepublishedin": "retracted",
+    "expressionofconcernin": "concern",
+}
+_NOTICE_OF: dict[str, Flag] = {
+    "retractionof": "retracted",
+    "retractedandrepublishedfrom": "retracted",
+    "expressionofconcernfor": "concern",
+}
+
+
+def clean_pmid(value: str) -> str | None:
+    match = _PMID.fullmatch(value.strip())
+    return match and (match[1] or match[2])
+
+
+def clean_pmcid(value: str) -> str | None:
+    match = _PMCID.fullmatch(value.strip())
+    return match and f"PMC{match[1]}"
+
+
+def clean_doi(value: str) -> str | None:
+    match = _DOI.search(unquote(value) if "://" in value else value)
+    return match and match[0].lower().rstrip(".,;")
+
+
+def iso_date(year: str, month: str = "", day: str = "") -> str:
+    """As much of YYYY-MM-DD as the parts state. A season is no month."""
+    number = _MONTHS.get(month[:3].lower())
+    if not year or number is None:
+        return year
+    return f"{year}-{number}-{day:0>2}" if day.isdigit() and 1 <= int(day) <= 31 else f"{year}-{number}"
+
+
+def parse_date(value: str) -> str:
+    """A date in any usual spelling. Of 01/02/2024, which has two readings, only the year is taken."""
+    for pattern in _DATES:
+        if match := pattern.search(value):
+            return iso_date(**match.groupdict(""))
+    return ""
+
+
+def add_flag(paper: Paper, flag: Flag) -> None:
+    if flag not in paper.flags:
+        paper.flags.append(flag)
+
+
+def set_publication_types(paper: Paper, types: list[str]) -> None:
+    paper.publication_types = types
+    for name in map(str.lower, types):
+        if name == "preprint":
+            paper.preprint = True
+        elif name == "retracted publication":
+            add_flag(paper, "retracted")
+
+
+def add_link(paper: Paper, kind: str, pmid: str | None, citation: str = "") -> None:
+    """Take in a link such as "Retraction of". The paper's publication types must be set already."""
+    kind = kind.replace(" ", "").lower()
+    if kind in _FLAGGED_BY:
+        add_flag(paper, _FLAGGED_BY[kind])
+    elif kind in _NOTICE_OF:
+        if pmid:
+            paper.notices[pmid] = _NOTICE_OF[kind]
+    # Updates of reviews and guidelines are linked in the same way, and those are new papers.
+    elif (kind == "updatein" and paper.preprint) or (kind == "updateof" and is_preprint_server(citation)):
+        if pmid:
+            paper.same_as.append(f"pmid:{pmid}")
+        elif doi := clean_doi(citation):
+            paper.same_as.append(f"doi:{doi}")
+
+
+def is_preprint_server(journal: str) -> bool:
+    return bool(_PREPRINT_SERVER.match(journal))
+
+
+def identified(paper: Paper, place: str) -> Paper | Unreadable:
+    """The paper with an id, unless it has neither text nor an identifier to fetch it by."""
+    identifier = paper.pmid or paper.pmcid or paper.doi
+    if not identifier and not paper.text.strip():
+        return Unreadable(paper.id or place, "the record has no title, text, PMID or DOI")
+    paper.id = paper.id or identifier or "text-" + hashlib.sha256(paper.text.encode()).hexdigest()[:16]
+    return paper
+
+
+def split_list(value: str) -> list[str]:
+    return [item for part in re.split(r"[;\n]", value) if (item := part.strip())]

@@ -1,0 +1,86 @@
+"""Opens files and folders, unpacks gzip, and hands the content to its format's reader."""
+
+import codecs
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from isal import igzip, isal_zlib
+
+from pipelines.errors import InputError
+from pipelines.paper import Paper, Record
+from pipelines.readers import limits
+from pipelines.readers.decisions import label_of_file
+
+_GZIP = b"\x1f\x8b"
+_CHECKSUMS = (".md5", ".sha256")
+
+
+def list_files(paths: Iterable[Path]) -> list[Path]:
+    """The files, with each folder replaced by all that it holds, in name order, as PubMed's updates must be."""
+    files = []
+    for path in map(Path, paths):
+        if path.is_dir():
+            files += sorted(file for file in path.rglob("*") if file.is_file() and _is_listed(file.relative_to(path)))
+        elif path.exists():
+            files.append(path)
+        else:
+            raise InputError(f"{path}: there is no such file or folder")
+    return list(dict.fromkeys(files))
+
+
+def _is_listed(file: Path) -> bool:
+    is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
+    return not is_hidden and file.suffix not in _CHECKSUMS and file.name not in ("Thumbs.db", "desktop.ini")
+
+
+def read_records(path: Path) -> Iterator[Record]:
+    """Every record of a file. If the file is cut off, InputError follows the records that were whole."""
+    from pipelines.readers.formats import read_stream
+
+    label = label_of_file(path.name)
+    try:
+        with _open(path) as stream:
+            for record in read_stream(stream):
+                if label and isinstance(record, Paper) and not record.labels:
+                    record.labels = [label]
+                yield record
+    except InputError as error:
+        raise type(error)(f"{path}: {error}") from error
+    except OSError as error:
+        raise InputError(f"{path}: it cannot be read: {error.strerror or error}") from error
+
+
+@contextmanager
+def _open(path: Path) -> Iterator[io.BufferedReader]:
+    with io.BufferedReader(io.FileIO(path), limits.CHUNK_BYTES) as file:
+        stream = file
+        if file.peek().startswith(_GZIP):
+            stream = io.BufferedReader(_Unpacked(file), limits.CHUNK_BYTES)
+        if stream.peek().startswith(codecs.BOM_UTF8):
+            stream.read(len(codecs.BOM_UTF8))
+        yield stream
+
+
+class _Unpacked(io.RawIOBase):
+    """A gzip stream within the limits."""
+
+    def __init__(self, packed: BinaryIO) -> None:
+        self._gzip = igzip.IGzipFile(fileobj=packed)
+        self._packed = packed
+        self._size = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        try:
+            count = self._gzip.readinto1(buffer)
+        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
+            raise InputError("the gzip file is cut off or damaged; get it again") from error
+        self._size += count
+        if self._packed.seekable():
+            limits.check_unpacked_size(self._size, self._packed.tell())
+        return count
