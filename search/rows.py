@@ -1,0 +1,263 @@
+"""What the indexes hold of a paper: one row, and under it a unit for each sentence and statement.
+
+The row decides whether a paper matches. Units answer what must be true of a single sentence, and rank by the best one.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Any
+from zlib import crc32
+
+import msgspec
+from msgspec import Struct
+
+from pipelines.document import Document, Entity
+from pipelines.paper import Paper
+from pipelines.verdict import Band
+from search.facts import NAME, Statement, id_key, name_key, node_of, section_at, sentence_number, statements
+from search.query import SECTIONS, day_number
+from search.words import normalise
+
+FORMAT = 1  # of everything in this file; an index of another format is refilled from the ledger
+
+# Fields by kind: tokens between spaces, whole values, and numbers. Topic scores are further numbers.
+PAPER_TEXTS = (*SECTIONS, "body", "entities")
+PAPER_KEYWORDS = (
+    *("id", "identifiers", "state", "bands", "year", "journal", "sections", "organisms"),
+    *("placed", "names", "relations", "facts", "links", "topics"),
+)
+PAPER_NUMBERS = ("recency",)
+UNIT_TEXTS = ("words",)
+UNIT_KEYWORDS = ("section", "entities", "heads", "tails", "stated")
+UNIT_NUMBERS = ("confidence", "strength")
+
+SCALE = 10_000  # scores are kept as whole numbers
+DAY = 10**9  # `recency` is the day times this, plus a number that settles ties
+STRENGTH = 10**8  # `strength` is a score times this, plus the day
+STATED, DOUBTED, TOGETHER = 2.0, 1.0, 0.5  # the strength of a pair's evidence, before its confidence is added
+WINDOWS = {"window5": 5, "window7": 7}
+_LEAST_SCORE = 0.01
+_TITLE_WEIGHT = 3
+
+Fields = dict[str, Any]
+
+
+class IndexEntry(Struct):
+    paper: Paper
+    document: Document | None  # None for a discarded paper, which is indexed by its words alone
+    bands: dict[str, Band] = {}
+
+
+class Row(Struct):
+    fields: Fields
+    units: list[Fields]
+    record: bytes
+
+
+_encode = msgspec.json.Encoder().encode
+_decode = msgspec.json.Decoder(IndexEntry).decode
+
+
+def read_record(record: bytes | str) -> IndexEntry:
+    entry = _decode(record)
+    if entry.document and not entry.document.text:
+        entry.document.text = entry.paper.text
+    return entry
+
+
+def _record(entry: IndexEntry) -> bytes:
+    paper, document = entry.paper, entry.document
+    if paper.given:
+        paper = msgspec.structs.replace(paper, given=None)
+    if document and document.text == paper.text:
+        document = msgspec.structs.replace(document, text="")
+    return _encode(IndexEntry(paper, document, entry.bands))
+
+
+@lru_cache(maxsize=1024)
+def score_field(level: str, topic: str) -> str:
+    return f"score_{level}_" + re.sub(r"[^\w]", lambda found: f"-{ord(found[0]):x}-", topic)
+
+
+def joined(*parts: object) -> str:
+    """Several values as one term, of which the leading ones can be searched as a prefix."""
+    return "\t".join(map(str, parts))
+
+
+def day_of(paper: Paper) -> int:
+    return day_number(paper.published or paper.created)
+
+
+def keys_of(document: Document, entity: Entity) -> list[str]:
+    """Everything that a mention is found by: its identifiers, the name as written, and the preferred name."""
+    return _keys(document.text[entity.start : entity.end], entity.name, tuple(entity.ids))
+
+
+@lru_cache(maxsize=1 << 15)
+def _keys(written: str, name: str | None, ids: tuple[str, ...]) -> list[str]:
+    return list(dict.fromkeys([*map(id_key, ids), name_key(written), name_key(name or written)]))
+
+
+def recency_of(paper: Paper) -> int:
+    serial = int(paper.pmid) if paper.pmid and paper.pmid.isdecimal() else crc32(paper.id.encode())
+    return day_of(paper) * DAY + serial % DAY
+
+
+def to_row(entry: IndexEntry) -> Row:
+    paper, document = entry.paper, entry.document
+    recency = recency_of(paper)
+    fields: Fields = {
+        "id": paper.id,
+        "identifiers": [value.lower() for value in (paper.pmid, paper.pmcid, paper.doi) if value],
+        "state": ["analysed" if document else "discarded", *paper.flags],
+        "bands": [term for watch, band in entry.bands.items() for term in (band, joined(band, watch))],
+        "recency": recency,
+        "year": str(recency // DAY // 10_000),
+        "journal": journal_key(paper.journal),
+        "title": normalise(paper.title),
+        "abstract": normalise(paper.abstract),
+    }
+    if paper.body:
+        texts = [(passage.section, normalise(passage.text)) for passage in paper.body]
+        fields["body"] = " ".join(text for _, text in texts)
+        for section in {section for section, _ in texts}:
+            fields[section] = " ".join([fields.get(section, ""), *(text for place, text in texts if place == section)])
+    fields["sections"] = [section for section in SECTIONS if fields.get(section)]
+    units = _add_analysis(fields, paper, document) if document else []
+    return Row(fields, units, _record(entry))
+
+
+@lru_cache(maxsize=1 << 14)
+def journal_key(journal: str) -> str:
+    return "".join(word for word in normalise(journal).split() if word not in ("the", "and"))[:200]
+
+
+def _add_analysis(fields: Fields, paper: Paper, document: Document) -> list[Fields]:
+    day = fields["recency"] // DAY
+    sections = [section_at(document, start) for start, _ in document.sentences]
+    named = _add_entities(fields, document, sections)
+    scores = _add_topics(fields, document)
+    units = []
+    for (start, end), section, keys, score in zip(document.sentences, sections, named, scores, strict=True):
+        if score or len(keys) > 1:  # no search ranks by any other sentence
+            unit = {"section": section, "entities": list(keys), "strength": _strength(TOGETHER, day), **score}
+            if score:
+                unit["words"] = normalise(document.text[start:end])
+            units.append(unit)
+    said = statements(document)
+    for statement, (heads, tails) in zip(said, ends_of(document), strict=True):
+        units.append(
+            {
+                "section": statement.section,
+                "heads": heads,
+                "tails": tails,
+                "stated": [statement.fact.type, "any"] if statement.stance == "stated" else [],
+                "confidence": round(statement.confidence * SCALE),
+                "strength": _strength(strength_of(statement), day),
+                **(scores[sentence_number(document.sentences, statement.start)] if scores else {}),
+            }
+        )
+    stated = [statement.fact for statement in said if statement.stance == "stated"]
+    fields["relations"] = list({fact.type for fact in stated})
+    if "retracted" not in paper.flags:
+        fields["facts"] = list({fact.key for fact in stated})
+        fields["links"] = _links(said)
+    fields["organisms"] = [joined(taxon, int(share * 100 + 1e-6)) for taxon, share in document.organisms.items()]
+    return units
+
+
+def ends_of(document: Document) -> list[tuple[list[str], list[str]]]:
+    """The keys of each relation's head and tail."""
+    entities = {entity.id: entity for entity in document.entities} if document.relations else {}
+    return [
+        (keys_of(document, entities[relation.head]), keys_of(document, entities[relation.tail]))
+        for relation in document.relations
+    ]
+
+
+def strength_of(statement: Statement) -> float:
+    return STATED + statement.confidence if statement.stance == "stated" else DOUBTED + min(statement.confidence, 0.999)
+
+
+def _strength(score: float, day: int) -> int:
+    return round(score * SCALE) * STRENGTH + day
+
+
+def _add_entities(fields: Fields, document: Document, sections: list[Any]) -> list[set[str]]:
+    """Adds the paper's entities to its row, and returns those of each sentence."""
+    named: list[set[str]] = [set() for _ in document.sentences]
+    mentions: list[str] = []
+    names: dict[tuple[str, str], str] = {}
+    for entity in document.entities if named else ():
+        keys = keys_of(document, entity)
+        number = sentence_number(document.sentences, entity.start)
+        named[number].update(keys)
+        mentions += keys * _TITLE_WEIGHT if sections[number] == "title" else keys
+        for key in keys:
+            if key.startswith(NAME) and (key, keys[0]) not in names:
+                node = node_of(document, entity)
+                taxon = entity.taxon if entity.ids and entity.type == "gene" else None
+                names[key, keys[0]] = joined(key.removeprefix(NAME), node.key, node.type, taxon or "", node.name)
+    fields["entities"] = " ".join(mentions)
+    fields["names"] = list(names.values())
+    fields["placed"] = list(
+        {f"{section}\t{key}" for section, keys in zip(sections, named, strict=True) for key in keys}
+    )
+    return named
+
+
+def topic_scores(document: Document, level: str) -> list[dict[str, float]]:
+    """For each sentence its own scores, or those of the best window that holds it.
+
+    A text without windows, such as an abstract, is one window.
+    """
+    if level == "sentence" and document.sentence_topics:
+        return document.sentence_topics
+    windows = [window for window in document.window_topics if window.size == WINDOWS.get(level)]
+    if not windows:
+        return [document.topics] * len(document.sentences)
+    best: list[dict[str, float]] = [{} for _ in document.sentences]
+    for window in windows:
+        for topic, score in window.topics.items():
+            if score >= _LEAST_SCORE:
+                for scores in best[window.first : window.first + window.size]:
+                    if score > scores.get(topic, 0):
+                        scores[topic] = score
+    return best
+
+
+def _scaled(level: str, scores: dict[str, float]) -> dict[str, int]:
+    return {score_field(level, topic): round(score * SCALE) for topic, score in scores.items() if score >= _LEAST_SCORE}
+
+
+def _add_topics(fields: Fields, document: Document) -> list[dict[str, int]]:
+    """Adds the paper's best scores to its row, and returns those of each sentence."""
+    sentences: list[dict[str, int]] = [{} for _ in document.sentences]
+    for level in ("sentence", *WINDOWS):
+        given, scaled = None, {}
+        for unit, scores in zip(sentences, topic_scores(document, level), strict=True):
+            if scores is not given:
+                given, scaled = scores, _scaled(level, scores)
+                for field, score in scaled.items():
+                    if score > fields.get(field, 0):
+                        fields[field] = score
+            unit.update(scaled)
+    fields.update(_scaled("paper", document.topics))
+    fields["topics"] = list(document.topics)
+    return sentences
+
+
+def _links(said: Iterable[Statement]) -> list[str]:
+    """A term under each end of each fact, once per paper and stance, so that counting terms counts papers."""
+    groups = defaultdict(list)
+    for statement in said:
+        groups[statement.fact, statement.stance].append(statement)
+    links = []
+    for (fact, stance), group in groups.items():
+        best = max(group, key=lambda statement: statement.confidence)
+        ends = (best.head.name, best.head.type, best.tail.name, best.tail.type)
+        percent = round(best.confidence * SCALE) * 100 // SCALE
+        links += [joined(key, fact.key, stance, percent, best.taxon or "", *ends) for key in {fact.head, fact.tail}]
+    return links
