@@ -1,0 +1,1 @@
+"""Finds mentions, identifies them, and gives each gene its species."""

@@ -1,0 +1,1 @@
+"""Names and identifiers: the shipped lexicon, and those that users load."""
