@@ -1,0 +1,1 @@
+"""Finds statements about pairs of mentions."""

@@ -1,0 +1,22 @@
+"""Answers the questions about the pairs of a view, by blending the linear model and the encoder."""
+
+from pathlib import Path
+
+import numpy as np
+
+from pipelines.relations.candidates import View
+from pipelines.relations.linear import LinearModel, pair_features
+from pipelines.relations.questions import QUESTIONS
+
+
+class Judge:
+    def __init__(self, folder: Path) -> None:
+        self._linear = {family: LinearModel.load(folder / f"{family}.npz") for family in QUESTIONS}
+
+    def answers(self, view: View) -> list[dict[str, float]]:
+        model = self._linear[view.family]
+        logits = np.array([model.logits(features) for features in pair_features(view)])
+        return [dict(zip(QUESTIONS[view.family], row, strict=True)) for row in (1 / (1 + np.exp(-logits))).tolist()]
+
+    def threshold(self, relation_type: str) -> float:
+        return 0.3

@@ -1,0 +1,143 @@
+"""Turns the labelled corpora into views, with an answer to each question about each pair."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+
+from pipelines.document import Document, Entity, Span
+from pipelines.relations.candidates import FAMILIES, View, find_views
+from pipelines.relations.questions import QUESTIONS, SIGNS
+from pipelines.training.corpora import Row, is_development, read_corpus
+from pipelines.training.relations.written import read_written
+
+FOLDS = 5
+
+
+def split_sentences(text: str) -> list[Span]:
+    return [m.span() for m in re.finditer(r"\S.*?(?:(?<!\bal)(?<!\b[A-Zge])[.?!](?= +[A-Z])|$)", text, re.MULTILINE)]
+
+
+class Corpus(NamedTuple):
+    name: str
+    folder: str
+    types: tuple[str, ...]  # what it labels: a pair that is not listed is a negative
+    weight: float = 1.0
+
+
+CORPORA = (
+    Corpus("whitetext_re", "neuro", ("connectivity",)),
+    Corpus("whitetext2015_re", "neuro", ("connectivity",), 0.7),
+    Corpus("aimed", "relations", ("interaction",)),
+    Corpus("bioinfer", "relations", ("interaction",)),
+    Corpus("hprd50", "relations", ("interaction",), 0.7),
+    Corpus("iepa", "relations", ("interaction",), 0.5),
+    Corpus("lll", "relations", ("interaction",), 0.7),
+    Corpus("extri_validated", "relations", ("regulation",)),
+    Corpus("extri_sign", "relations", ("regulation",), 0.5),
+    Corpus("genia2013", "relations", ("regulation", "interaction"), 0.3),
+    Corpus("pathway_curation", "relations", ("regulation", "interaction", "localization"), 0.3),
+    Corpus("loctext", "relations", ("localization",)),
+    Corpus("tmkp_located_in", "relations", ("localization",)),
+    Corpus("drugprot", "relations", ("production", "consumption")),
+)
+WRITTEN = Corpus("written", "", tuple(row.name for rows in FAMILIES.values() for row in rows))
+EXPRESSION = re.compile(r"express|transcri|promot|mRNA|regulat|induc|repress|level", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Example:
+    corpus: Corpus
+    fold: int  # by article
+    view: View
+    answers: np.ndarray  # pair x question: 1, 0, or NaN where the corpus does not say
+
+
+def given_mentions(row: Row) -> Document:
+    """A corpus record as `annotate --given-entities` sees it."""
+    return Document(
+        id=row["id"],
+        text=row["text"],
+        sentences=[(start, end) for start, end in row.get("sentences") or split_sentences(row["text"])],
+        entities=msgspec.convert(row["entities"], list[Entity]),
+    )
+
+
+def corpus_rows(data: Path, name: str, folder: str = "relations") -> list[Row]:
+    return read_corpus(data / folder / f"{name}.train.jsonl.gz")
+
+
+def fold_of(row: Row) -> int:
+    return zlib.crc32(str(row.get("pmid") or row.get("pmcid") or row["id"]).encode()) // 10 % FOLDS
+
+
+def is_expression(relation: Row) -> bool:
+    """Event corpora also list the regulation of binding, activity and so on."""
+    chain = relation.get("source_type", "")
+    return not re.search("egulation|ctivation", chain) or chain.endswith(("Gene_expression", "Transcription"))
+
+
+def read_examples(data: Path) -> list[Example]:
+    rows = [(c, row) for c in CORPORA for row in corpus_rows(data, c.name, c.folder) if not is_development(row)]
+    rows += [(WRITTEN, row) for row in read_written()]
+    return [example for corpus, row in rows for example in row_examples(corpus, row)]
+
+
+def row_examples(corpus: Corpus, row: Row) -> Iterator[Example]:
+    labels = _Labels(corpus, row)
+    for view in find_views(given_mentions(row)):
+        if not any(kind.name in corpus.types for kind in FAMILIES[view.family]):
+            continue
+        answers = np.array(
+            [
+                [known.get(question, np.nan) for question in QUESTIONS[view.family]]
+                for known in (labels.answers(view, view.mentions[i], view.mentions[j]) for i, j in view.pairs)
+            ],
+            np.float32,
+        )
+        if not np.isnan(answers).all():
+            yield Example(corpus, fold_of(row), view, answers)
+
+
+class _Labels:
+    def __init__(self, corpus: Corpus, row: Row) -> None:
+        self.corpus, self.row = corpus, row
+        spans = {e["id"]: (e["start"], e["end"]) for e in row["entities"]}
+        same = {member: group for group in row.get("equivs", []) for member in group}
+        self.listed: dict[frozenset[Span], list[tuple[Row, Span]]] = {}
+        for relation in row["relations"]:
+            for head, tail in product(*(same.get(relation[end], [relation[end]]) for end in ("head", "tail"))):
+                self.listed.setdefault(frozenset((spans[head], spans[tail])), []).append((relation, spans[head]))
+        self.judged = {frozenset(spans[end] for end in pair) for pair in row.get("candidates", [])}
+        self.heads, self.tails = ({spans[r[end]] for r in row["relations"]} for end in ("head", "tail"))
+
+    def answers(self, view: View, first: Entity, second: Entity) -> dict[str, float]:
+        pair = frozenset(((first.start, first.end), (second.start, second.end)))
+        listed = self.listed.get(pair, [])
+        if self.judged and pair not in self.judged:
+            # Two regulators of one target, or two targets of one regulator, are safe to call unrelated.
+            alike = pair <= self.heads - self.tails or pair <= self.tails - self.heads
+            return dict.fromkeys(("regulation", "interaction"), 0.0) if alike else {}
+        known = dict.fromkeys(self.corpus.types, 0.0)
+        if self.corpus.types == ("interaction",) and not EXPRESSION.search(self.row["text"], *view.sentence):
+            known["regulation"] = 0.0
+        if "events" in self.row and any(relation["type"] == "regulation" for relation, _ in listed):
+            # Whether these count as an interaction, or as regulation of expression, the corpus does not say.
+            known = {}
+        for relation, head in listed:
+            name = relation["type"]
+            if name not in self.corpus.types or (name == "regulation" and not is_expression(relation)):
+                continue
+            known[name] = max(known.get(name, 0.0), float(not relation.get("negated")))
+            known[f"{name}.directed"] = float(relation.get("directed", False))
+            if relation.get("directed"):
+                known[f"{name}.forward"] = float(head == (first.start, first.end))
+            if relation.get("sign") or "events" not in self.row:
+                known |= {f"{name}.{word}": float(relation.get("sign") == sign) for word, sign in SIGNS.items()}
+        return known

@@ -1,0 +1,46 @@
+"""Reads written.txt: made-up, model-labelled sentences on what the public corpora lack."""
+
+import re
+from collections.abc import Iterator
+from itertools import product
+from pathlib import Path
+
+from pipelines.training.corpora import Row
+
+MENTION = re.compile(r"\[([gclb]) ([^\[\]]+)\]")
+TYPES = {"g": "gene", "c": "chemical", "l": "location", "b": "brain_region"}
+LABELS: dict[str, Row] = {
+    "up": {"type": "regulation", "sign": "+"},
+    "down": {"type": "regulation", "sign": "-"},
+    "regulates": {"type": "regulation"},
+    "interacts": {"type": "interaction"},
+    "in": {"type": "localization"},
+    "makes": {"type": "production"},
+    "uses": {"type": "consumption"},
+    "projects": {"type": "connectivity"},
+    "connected": {"type": "connectivity", "directed": False},
+}
+
+
+def parse_written(line: str) -> Row:
+    """Reads "[g A] activates [g B] and [g C]. :: up 1>2,3". Mentions are numbered from 1."""
+    marked, _, labels = line.partition(" ::")
+    text, entities, position = "", [], 0
+    for number, match in enumerate(MENTION.finditer(marked), 1):
+        text += marked[position : match.start()]
+        entities.append({"id": f"T{number}", "type": TYPES[match[1]], "start": len(text), "end": len(text + match[2])})
+        text, position = text + match[2], match.end()
+    text += marked[position:]
+    relations = []
+    for label, heads, tails in re.findall(r"(\w+) ([\d,]+)>([\d,]+)", labels):
+        for head, tail in product(heads.split(","), tails.split(",")):
+            relations.append({"head": f"T{head}", "tail": f"T{tail}", "directed": True, **LABELS[label]})
+    return {"id": text, "text": text, "sentences": [[0, len(text)]], "entities": entities, "relations": relations}
+
+
+def read_written() -> Iterator[Row]:
+    for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
+        if line and not line.startswith("#"):
+            row = parse_written(line)
+            # Regulating a gene's expression may or may not be called an interaction; see examples.py.
+            yield row
