@@ -2,12 +2,13 @@
 
 import hashlib
 import re
+from typing import get_args
 from urllib.parse import unquote
 
 from pipelines.paper import Flag, Paper, Unreadable
 
 _PMID = re.compile(
-    r"(?:pmid|pubmed|med)?\W*?0*([1-9]\d{0,8})(?:\.0+)?"
+    r"(?:pmid|pubmed|medline|med)?[:\s']*0*([1-9]\d{0,8}|[1-9]\d?(?:[,.'’\s]\d{3}){2})(?:[.,]00?)?"
     r"|\S*(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/(\d{1,9})(?:[/?#]\S*)?",
     re.IGNORECASE,
 )
@@ -48,12 +49,27 @@ _NOTICE_OF: dict[str, Flag] = {
 
 def clean_pmid(value: str) -> str | None:
     match = _PMID.fullmatch(value.strip())
-    return match and (match[1] or match[2])
+    return match and re.sub(r"\D", "", match[1] or match[2])
+
+
+def not_a_pmid(value: str) -> str:
+    if re.match(r"\d[.,]\d+e\+?\d+", value, re.IGNORECASE):
+        return f'a spreadsheet has rounded the PMID to "{value}"; format the column as text and save it again'
+    return f'"{value[:60]}" is not a PMID'
+
+
+def is_missing(value: str) -> bool:
+    return value.lower() in ("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "[no abstract available]")
 
 
 def clean_pmcid(value: str) -> str | None:
     match = _PMCID.fullmatch(value.strip())
     return match and f"PMC{match[1]}"
+
+
+def find_pmcid(text: str) -> str | None:
+    match = re.search(r"\bPMC\d+", text)
+    return match and match[0]
 
 
 def clean_doi(value: str) -> str | None:
@@ -82,6 +98,12 @@ def add_flag(paper: Paper, flag: Flag) -> None:
         paper.flags.append(flag)
 
 
+def add_named_flag(paper: Paper, name: str) -> None:
+    for flag in get_args(Flag):
+        if flag == name:
+            add_flag(paper, flag)
+
+
 def set_publication_types(paper: Paper, types: list[str]) -> None:
     paper.publication_types = types
     for name in map(str.lower, types):
@@ -101,10 +123,14 @@ def add_link(paper: Paper, kind: str, pmid: str | None, citation: str = "") -> N
             paper.notices[pmid] = _NOTICE_OF[kind]
     # Updates of reviews and guidelines are linked in the same way, and those are new papers.
     elif (kind == "updatein" and paper.preprint) or (kind == "updateof" and is_preprint_server(citation)):
-        if pmid:
-            paper.same_as.append(f"pmid:{pmid}")
-        elif doi := clean_doi(citation):
-            paper.same_as.append(f"doi:{doi}")
+        add_same_paper(paper, pmid, citation)
+
+
+def add_same_paper(paper: Paper, pmid: str | None, citation: str) -> None:
+    if pmid:
+        paper.same_as.append(f"pmid:{pmid}")
+    if doi := clean_doi(citation):
+        paper.same_as.append(f"doi:{doi}")
 
 
 def is_preprint_server(journal: str) -> bool:
@@ -122,3 +148,11 @@ def identified(paper: Paper, place: str) -> Paper | Unreadable:
 
 def split_list(value: str) -> list[str]:
     return [item for part in re.split(r"[;\n]", value) if (item := part.strip())]
+
+
+def split_authors(value: str) -> list[str]:
+    """Names between semicolons, or PubMed's "Smith J, van Dijk AB." """
+    names = value.removesuffix(".").split(", ")
+    if ";" not in value and re.search(r" [A-Z]{1,4}$", names[0]):
+        return [re.sub(r" (?=[A-Z]{1,4}$)", ", ", name) for name in names]
+    return split_list(value)

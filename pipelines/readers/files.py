@@ -10,9 +10,9 @@ from typing import Any, BinaryIO
 from isal import igzip, isal_zlib
 
 from pipelines.errors import InputError
-from pipelines.paper import Paper, Record
+from pipelines.paper import Record
 from pipelines.readers import limits
-from pipelines.readers.decisions import label_of_file
+from pipelines.readers.decisions import label_of_file, labelled
 
 _GZIP = b"\x1f\x8b"
 _CHECKSUMS = (".md5", ".sha256")
@@ -40,13 +40,9 @@ def read_records(path: Path) -> Iterator[Record]:
     """Every record of a file. If the file is cut off, InputError follows the records that were whole."""
     from pipelines.readers.formats import read_stream
 
-    label = label_of_file(path.name)
     try:
         with _open(path) as stream:
-            for record in read_stream(stream):
-                if label and isinstance(record, Paper) and not record.labels:
-                    record.labels = [label]
-                yield record
+            yield from labelled(read_stream(stream), label_of_file(path.name))
     except InputError as error:
         raise type(error)(f"{path}: {error}") from error
     except OSError as error:
@@ -62,6 +58,7 @@ def _open(path: Path) -> Iterator[io.BufferedReader]:
         if stream.peek().startswith(codecs.BOM_UTF8):
             stream.read(len(codecs.BOM_UTF8))
         yield stream
+        stream.read(1)  # damage may lie after the last record
 
 
 class _Unpacked(io.RawIOBase):
@@ -71,15 +68,19 @@ class _Unpacked(io.RawIOBase):
         self._gzip = igzip.IGzipFile(fileobj=packed)
         self._packed = packed
         self._size = 0
+        self._is_damaged = False
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
+        if self._is_damaged:
+            raise InputError("the gzip file is cut off or damaged; get it again")
         try:
             count = self._gzip.readinto1(buffer)
-        except (EOFError, igzip.BadGzipFile, isal_zlib.error) as error:
-            raise InputError("the gzip file is cut off or damaged; get it again") from error
+        except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+            self._is_damaged = True
+            return 0  # hands over what is buffered; the next read fails
         self._size += count
         if self._packed.seekable():
             limits.check_unpacked_size(self._size, self._packed.tell())

@@ -10,7 +10,6 @@ WHOLE_FILE_BYTES = 512 * MB  # formats that are read in one piece
 UNPACKED_BYTES = 8192 * MB
 UNPACKED_RATIO = 500  # literature packs 3 to 15 times
 XML_DEPTH = 256  # libxml2's own bound
-JSON_DEPTH = 256
 PDF_PAGES = 5000
 CHUNK_BYTES = MB
 

@@ -77,7 +77,7 @@ def _collect(element: _Element, parts: list[str], without: Container[str]) -> No
         elif not isinstance(tag, str) or tag in _NOT_TEXT:
             pass
         elif tag in without:
-            parts.append(" ")
+            parts.append("" if tag in _INLINE else " ")
         elif tag.endswith("}math"):
             parts.append(_formula(child))
         elif tag == "tex-math":

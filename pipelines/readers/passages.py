@@ -7,8 +7,8 @@ from pipelines.document import Block, Document, Entity, Section, Span
 from pipelines.errors import InputError
 from pipelines.paper import Paper, Passage
 
-_LONGEST_TITLE = 1000
-_LONGEST_ABSTRACT = 8000
+LONGEST_TITLE = 1000
+LONGEST_ABSTRACT = 8000
 _SECTION_WORDS: list[tuple[Section, re.Pattern[str]]] = [
     ("legend", re.compile(r"^fig|legend|caption")),
     ("table", re.compile(r"^table")),
@@ -32,10 +32,10 @@ def set_text(paper: Paper, text: str, blocks: Sequence[Block] = ()) -> None:
         if paper.text == text:
             return
     title, _, rest = text.partition("\n")
-    if not title.strip() or not rest or len(title) > _LONGEST_TITLE:
+    if not title.strip() or not rest or len(title) > LONGEST_TITLE:
         title, rest = "", text
     paper.title, paper.abstract, paper.body = title, rest, []
-    if len(rest) > _LONGEST_ABSTRACT and "\n" in rest:
+    if len(rest) > LONGEST_ABSTRACT and "\n" in rest:
         paper.abstract, paper.body = "", [Passage(line) for line in rest.split("\n")]
 
 

@@ -10,13 +10,13 @@ from pipelines.errors import InputError, LimitError
 from pipelines.readers import limits
 from pipelines.readers.markup import tidy
 
+# Leave collect_ids alone: turning it off makes libxml2 load the DTD after all.
 PARSER_OPTIONS = {
     "resolve_entities": False,
     "load_dtd": False,
     "no_network": True,
     "remove_comments": True,
     "remove_pis": True,
-    "collect_ids": False,
 }
 _COMMENT_OR_TAG = re.compile(rb"<!--.*?(?:-->|\Z)|<(?:[\w.-]+:)?([A-Za-z][\w.-]*)", re.DOTALL)
 _SERVICE_ERROR = re.compile(rb"<error\b[^<>]*>(.*?)</error>", re.DOTALL | re.IGNORECASE)
