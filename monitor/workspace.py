@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import quote
 
+from msgspec.structs import replace
+
 from monitor.settings import Settings, Watch, secret
 from monitor.settings.file import load_settings
 from pipelines.errors import NotFoundError, SettingsError
@@ -44,6 +46,7 @@ class Workspace:
         self.topics_folder = home / "topics"
         self.mail_folder = home / "mail"
         self.scratch_folder = home / "scratch"
+        self.port: int | None = None  # overrides web.port, so that links in mail lead to the running daemon
         self._loaded: dict[str, tuple[Any, Any]] = {}
 
     @classmethod
@@ -58,7 +61,11 @@ class Workspace:
 
     @property
     def settings(self) -> Settings:
-        return self._cached("settings", _fingerprint([self.settings_file]), lambda: load_settings(self.settings_file))
+        return self._cached("settings", (_fingerprint([self.settings_file]), self.port), self._load_settings)
+
+    def _load_settings(self) -> Settings:
+        settings = load_settings(self.settings_file)
+        return replace(settings, web=replace(settings.web, port=self.port)) if self.port else settings
 
     @cached_property
     def ledger(self) -> Ledger:

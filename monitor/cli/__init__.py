@@ -2,19 +2,27 @@
 
 import importlib
 import pkgutil
+import sqlite3
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
+from monitor.logs import redact, start_logging
 from pipelines.errors import LitwatchError
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        start_logging()
         try:
             return super().invoke(ctx)
-        except LitwatchError as error:
-            raise click.ClickException(str(error)) from error
+        except BrokenPipeError:  # click ends quietly
+            raise
+        except (LitwatchError, OSError) as error:
+            raise click.ClickException(redact(str(error))) from error
+        except sqlite3.OperationalError as error:
+            raise click.ClickException(f"The ledger cannot be used: {error}. What it held is safe.") from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
@@ -29,6 +37,12 @@ def main() -> None:
 
     The workspace is $LITWATCH_HOME, else your platform's data folder.
     """
+
+
+def tell(lines: Iterable[str]) -> None:
+    """Summaries go to standard error, so that standard output holds data alone."""
+    for line in lines:
+        click.echo(redact(line), err=True)
 
 
 for _module in pkgutil.iter_modules(__path__):

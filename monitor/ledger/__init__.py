@@ -52,3 +52,14 @@ class Ledger:
             new = [paper_id for paper_id in ids if self.verdicts.take(paper_id, [watch], mail=mail, at=stamp(now))]
             self.to_analyse.add(new)
         return len(new)
+
+    def queue_outdated(self, model: str, limit: int | None) -> None:
+        """Queues papers that another version of the models or lexicons analysed, or failed on."""
+        select = "SELECT id FROM papers WHERE state IN ('analysed', 'failed') AND model"
+        self.db.execute(
+            f"INSERT OR IGNORE INTO to_analyse (id) {select} < ?1 UNION ALL {select} > ?1 LIMIT ?2",
+            [model, -1 if limit is None else limit],
+        )
+
+    def queue_failed(self) -> None:
+        self.to_analyse.add(self.db.column("SELECT id FROM papers WHERE state = 'failed'"))

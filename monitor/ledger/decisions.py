@@ -57,11 +57,17 @@ class Decisions:
                 Queue(self._db, "to_analyse").add([paper_id])
         return True
 
-    def undo(self, watch: str) -> str | None:
-        """Takes back the watch's last decision made in review, and returns its paper's id."""
-        sql = """DELETE FROM decision_log
-                 WHERE id = (SELECT max(id) FROM decision_log WHERE watch = ? AND source = 'review') RETURNING paper"""
-        return next(iter(self._db.column(sql, [watch])), None)
+    def undo(self, watch: str, paper_id: str | None = None) -> str | None:
+        """Takes back the last decision made in review, on one paper or any, and returns its paper's id."""
+        sql = """DELETE FROM decision_log WHERE id = (SELECT max(id) FROM decision_log
+                 WHERE watch = ?1 AND source = 'review' AND paper = coalesce(?2, paper)) RETURNING paper"""
+        return next(iter(self._db.column(sql, [watch, paper_id])), None)
+
+    def tags(self, watch: str) -> list[str]:
+        """Most used first."""
+        sql = """SELECT value FROM decisions, json_each(tags) WHERE watch = ? AND tags != '[]'
+                 GROUP BY value ORDER BY count(*) DESC, value"""
+        return self._db.column(sql, [watch])
 
     def of(self, ids: Iterable[str]) -> dict[str, dict[str, Decision]]:
         """Paper id -> watch -> its current decision."""

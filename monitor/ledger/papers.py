@@ -72,17 +72,14 @@ class Papers:
         sql = "UPDATE papers SET state = ?, reason = ?, model = ? WHERE id = ?"
         self._db.execute(sql, [state, reason, model, paper_id])
 
-    def set_document(self, document: Document) -> None:
-        # The text is the record's, and is kept there alone.
-        self._db.execute("REPLACE INTO documents VALUES (?, ?)", [document.id, pack(replace(document, text=""))])
+    def set_document(self, paper_id: str, document: Document | None) -> None:
+        if document is None:
+            self._db.execute("DELETE FROM documents WHERE paper = ?", [paper_id])
+        else:  # the text is the record's, and is kept there alone
+            self._db.execute("REPLACE INTO documents VALUES (?, ?)", [paper_id, pack(replace(document, text=""))])
 
     def counts(self) -> dict[PaperState, int]:
         return dict(self._db.execute("SELECT state, count(*) FROM papers GROUP BY state").fetchall())
-
-    def outdated(self, model: str, limit: int) -> list[str]:
-        """Papers that another version of the models or lexicons analysed, or failed on."""
-        sql = "SELECT id FROM papers WHERE state IN ('analysed', 'failed') AND model {} ?1"
-        return self._db.column(f"{sql.format('<')} UNION ALL {sql.format('>')} LIMIT ?2", [model, limit])
 
     def batches(self, size: int) -> Iterator[list[str]]:
         """The ids of all papers, deleted ones too."""

@@ -14,6 +14,9 @@ class Queue:
     def __len__(self) -> int:
         return self._db.value(f"SELECT count(*) FROM {self._table}")
 
+    def __contains__(self, paper_id: str) -> bool:
+        return bool(self._db.value(f"SELECT 1 FROM {self._table} WHERE id = ?", [paper_id]))
+
     def add(self, ids: Iterable[str]) -> None:
         self._db.execute(f"REPLACE INTO {self._table} (id) SELECT value FROM json_each(?)", [as_json(list(ids))])
 
@@ -26,3 +29,9 @@ class Queue:
         """Returns the ids that had not changed since they were peeked at."""
         sql = f"DELETE FROM {self._table} WHERE serial {IN_LIST} RETURNING id"
         return set(self._db.column(sql, [as_json(list(serials))]))
+
+    def last_serial(self) -> int:
+        return self._db.value(f"SELECT max(serial) FROM {self._table}") or 0
+
+    def finish_through(self, serial: int) -> None:
+        self._db.execute(f"DELETE FROM {self._table} WHERE serial <= ?", [serial])

@@ -13,6 +13,7 @@ from monitor.ledger.verdicts import Verdicts
 from pipelines.paper import Deletion, Flag, Paper, Record, Unreadable
 
 UNTAKEN = "no watch took it: it lacks their keywords or organisms"
+_COUNTS = ("new", "revised", "unchanged", "deleted", "unreadable")
 Chooser = Callable[[Paper], Sequence[str] | None]
 
 
@@ -25,6 +26,14 @@ class Stored(Struct):
     deleted: int = 0
     unreadable: int = 0
     ids: list[str] = []  # the ledger's id of each Paper among the records, in their order
+
+    def add(self, other: "Stored") -> None:
+        for name in _COUNTS:
+            setattr(self, name, getattr(self, name) + getattr(other, name))
+
+    def line(self) -> str:
+        counts = {name: getattr(self, name) for name in _COUNTS}
+        return f"{sum(counts.values()):,} records: {', '.join(f'{n:,} {name}' for name, n in counts.items())}."
 
 
 class Batch:
@@ -135,7 +144,7 @@ class Batch:
         return paper
 
     def _start_over(self, paper: Paper, gained_body: bool) -> None:
-        self._db.execute("DELETE FROM documents WHERE paper = ?", [paper.id])
+        self._papers.set_document(paper.id, None)
         self._papers.set_fate(paper.id, "waiting")
         self._verdicts.reopen(paper.id, mail_again=gained_body)
         self._to_analyse.append(paper.id)
@@ -200,7 +209,7 @@ class Batch:
             [as_of, paper_id, pmid],
         ).rowcount
         if buried:
-            self._db.execute("DELETE FROM documents WHERE paper = ?", [paper_id])
+            self._papers.set_document(paper_id, None)
             self._to_index.append(paper_id)
         self._stored.deleted += buried
         self._stored.unchanged += not buried

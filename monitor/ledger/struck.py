@@ -25,3 +25,8 @@ class StruckFacts:
         for paper_id, fact in self._db.execute(sql, [as_json(list(ids))]):
             found.setdefault(paper_id, []).append(fact)
         return found
+
+    def latest(self, limit: int) -> list[tuple[str, str, str]]:
+        """(paper id, fact, when), newest first."""
+        rows = self._db.execute("SELECT paper, fact, at FROM struck_facts ORDER BY rowid DESC LIMIT ?", [limit])
+        return [tuple(row) for row in rows]

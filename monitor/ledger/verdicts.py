@@ -18,6 +18,7 @@ class Taken(msgspec.Struct):
     paper: str
     watch: str
     taken_at: str
+    mailable: bool
     rank: float
     model: int | None
     verdict: Verdict | None  # None until judged
@@ -40,7 +41,7 @@ class Verdicts:
 
     def judge(self, paper_id: str, watch: str, verdict: Verdict, *, rank: float, model: int | None) -> None:
         self._db.execute(
-            "UPDATE verdicts SET band = ?, probability = ?, rank = ?, model = ?, detail = ? WHERE paper = ? AND watch = ?",
+            "UPDATE verdicts SET (band, probability, rank, model, detail) = (?,?,?,?,?) WHERE paper = ? AND watch = ?",
             [verdict.band, verdict.probability, rank, model, as_json(verdict), paper_id, watch],
         )
 
@@ -85,8 +86,10 @@ class Verdicts:
         return dict(self._db.execute(sql, [watch]).fetchall())
 
     def _select(self, where: str, parameters: Sequence[object]) -> list[Taken]:
-        sql = f"SELECT paper, watch, taken_at, rank, model, band, detail FROM verdicts AS v WHERE {where}"
+        sql = f"SELECT paper, watch, taken_at, mailable, rank, model, band, detail FROM verdicts AS v WHERE {where}"
         return [
-            Taken(paper, watch, at, rank, model, msgspec.json.decode(detail, type=Verdict) if band else None)
-            for paper, watch, at, rank, model, band, detail in self._db.execute(sql, parameters)
+            Taken(
+                paper, watch, at, bool(news), rank, model, msgspec.json.decode(detail, type=Verdict) if band else None
+            )
+            for paper, watch, at, news, rank, model, band, detail in self._db.execute(sql, parameters)
         ]

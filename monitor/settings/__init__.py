@@ -6,7 +6,13 @@ from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
-Url = Annotated[str, Meta(pattern=r"^https?://\S+$", description='an address that starts with "http://" or "https://"')]
+Url = Annotated[
+    str,
+    Meta(
+        pattern=r"^https?://[^\s@?]+\Z",
+        description='an address that starts with "http://" or "https://" and holds no password or key',
+    ),
+]
 Port = Annotated[int, Meta(ge=1, le=65535, description="a number from 1 to 65535")]
 Share = Annotated[float, Meta(ge=0, le=1, description="a number from 0 to 1, such as 0.05 for 5%")]
 Address = Annotated[
@@ -36,6 +42,7 @@ class _Section(Struct, forbid_unknown_fields=True, frozen=True):
 class PubmedSettings(_Section):
     base_url: Url = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/"
     email: Address | None = None
+    requests_per_second: Annotated[float, Meta(gt=0, description="a number above 0")] | None = None
 
 
 class PmcSettings(_Section):
@@ -141,7 +148,7 @@ class Settings(_Section):
     bulk: BulkSettings = BulkSettings()
     lexicons: LexiconSettings = LexiconSettings()
     index: IndexSettings = IndexSettings()
-    mail: MailSettings = field(default_factory=MailSettings)
+    mail: MailSettings = MailSettings()
     web: WebSettings = WebSettings()
     schedule: ScheduleSettings = ScheduleSettings()
     analysis: AnalysisSettings = AnalysisSettings()

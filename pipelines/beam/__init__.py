@@ -1,0 +1,1 @@
+"""The stages as Apache Beam transforms, and the ways to run them."""
