@@ -44,7 +44,7 @@ def to_paper(result: Result) -> Paper:
         pages=result.get("pageInfo") or "",
         authors=_authors(result),
         published=fields.parse_date(str(result.get("firstPublicationDate") or result.get("pubYear") or "")),
-        created=result.get("dateOfCreation") or result.get("firstIndexDate") or "",
+        created=result.get("firstIndexDate") or result.get("dateOfCreation") or "",
         revised=result.get("dateOfRevision") or "",
         mesh=[heading["descriptorName"] for heading in _at(result, "meshHeadingList", "meshHeading")],
         keywords=[strip_markup(word) for word in _at(result, "keywordList", "keyword") if word],

@@ -19,7 +19,7 @@ _FIGURES = frozenset({
     "chem-struct-wrap",
 })  # fmt: skip
 _SET_APART = _FIGURES | {"boxed-text", "list", "def-list", "table", "array", "fn", "ref-list", "speech", "statement"}
-_PROSE = frozenset({"p", "def-item", "disp-formula", "preformat", "code", "verse-group", "attrib"})
+_PROSE = frozenset({"p", "def-item", "disp-formula", "preformat", "code", "verse-group", "attrib", "speech"})
 _SECTIONS = frozenset({"sec", "app", "notes", "boxed-text", "abstract"})
 _LEFT_OUT = frozenset({"ref-list", "sec-meta", "title", "label", "caption", "permissions", "sub-article", "response"})
 _PAPERWORK = re.compile(
@@ -42,7 +42,8 @@ def read_jats(stream: BinaryIO) -> Iterator[Record]:
         if name.localname == "ERROR":
             raise InputError(f"the service answered with an error: {text_of(element)}")
         if name.localname == "error":  # PMC's answer for one article that it lacks
-            yield Unreadable(element.get("id") or element.get("pmcid") or f"article {number}", text_of(element))
+            pmcid = fields.clean_pmcid(element.get("id") or element.get("pmcid") or "")
+            yield Unreadable(pmcid or f"article {number}", text_of(element))
             continue
         if name.namespace:
             for part in element.iter(f"{{{name.namespace}}}*"):

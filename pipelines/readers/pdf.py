@@ -17,7 +17,7 @@ _PDFIUM = threading.Lock()  # the library must not be called from two threads at
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": None})
 _BROKEN_WORD = re.compile(r"(\w+)[\ufffe\x02]\s*(\w*)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
-_LABELLED_DOI = re.compile(r"doi\W{0,3}(?:org/)?(10\.\S+)", re.IGNORECASE)
+_ARTICLE_KIND = re.compile(r"^(?:(?:research|review|original) article|short communication|case report) ", re.IGNORECASE)
 _MARGIN_LINES = 3
 
 
@@ -66,8 +66,15 @@ def _largest_text(page: pdfium.PdfTextPage) -> str:
         if not runs or (character.isalnum() and abs(size - runs[-1][0]) > 1):
             runs.append((size, []))
         runs[-1][1].append(character)
-    titles = [(size, text) for size, run in runs if 3 < len((text := "".join(run)).split()) < 60]
-    return max(titles, key=lambda title: title[0], default=(0, ""))[1]
+    texts = [(size, tidy("".join(run))) for size, run in runs]
+    whole = tidy(page.get_text_range())
+    titles = [
+        (size, text)
+        for size, text in texts
+        # The journal's name may be larger still, but it is also cited with a year.
+        if 3 < len(text.split()) < 60 and not re.search(rf"{re.escape(text)}\W+(?:19|20)\d\d", whole)
+    ]
+    return _ARTICLE_KIND.sub("", max(titles, key=lambda title: title[0], default=(0, ""))[1]).rstrip(" *†")
 
 
 def _own_doi(pages: list[str], metadata: dict[str, str]) -> str | None:
@@ -75,7 +82,7 @@ def _own_doi(pages: list[str], metadata: dict[str, str]) -> str | None:
     if doi := fields.clean_doi(f"{metadata.get('Subject', '')} {metadata.get('Title', '')}"):
         return doi
     front = re.split(r"(?im)^\W*(?:references?|literature cited|bibliography)\W*$", pages[0])[0]
-    dois = {fields.clean_doi(doi) for doi in _LABELLED_DOI.findall(front)}
+    dois = set(filter(None, map(fields.clean_doi, front.split())))
     return dois.pop() if len(dois) == 1 else None
 
 

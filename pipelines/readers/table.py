@@ -138,7 +138,8 @@ def _record(row: Row, columns: Columns, width: int, place: str) -> Paper | Unrea
         )
     cells = dict.fromkeys(_NAMES, "")
     for field, position in columns.items():
-        if position < len(row) and not fields.is_missing(cell := row[position].strip()):
+        cell = row[position].strip() if position < len(row) else ""
+        if field in ("note", "tags", "id") or not fields.is_missing(cell):
             cells[field] = unguard(cell)
     pmid = fields.clean_pmid(cells["pmid"])
     if not pmid and cells["pmid"] not in ("", "0"):
