@@ -40,6 +40,7 @@ class StandIn(World):
         super().__init__()
         self.down = set()  # services that hang up on everyone
         self.withheld = set()  # ids that esearch lists and efetch leaves out
+        self.poisoned = set()  # ids that make efetch fail
         self.europepmc_page = 1000
         self.fault_rate = 0.0
         self.faults_served = 0
@@ -58,17 +59,21 @@ class StandIn(World):
         self._server.shutdown()
         self._server.server_close()
 
-    def settings_toml(self, *, bulk_updates=False):
+    def settings_toml(self, *, follow=False):
         return (
             f'[pubmed]\nbase_url = "{self.url}/entrez/eutils/"\nrequests_per_second = 1000\n'
-            f'[pmc]\nbase_url = "{self.url}/bucket/"\n'
+            f'[pmc]\nbucket_url = "{self.url}/bucket/"\n'
             f'[europepmc]\nbase_url = "{self.url}/europepmc/"\n'
-            f'[bulk]\nbase_url = "{self.url}/pubmed/"\nupdates = {str(bulk_updates).lower()}\n'
+            f'[bulk]\nbase_url = "{self.url}/pubmed/"\nfollow = {str(follow).lower()}\n'
         )
 
     def fail(self, service, fault, times=1):
         """Spoil the service's next replies: by the name of a fault, with a given `Reply`, or (None) not at all."""
         self._planned[service].extend([fault] * times)
+
+    def recover(self):
+        self.down, self.fault_rate = set(), 0.0
+        self._planned.clear()
 
     def asked(self, service):
         return [request.params for request in self.requests if request.service == service]

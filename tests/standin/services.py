@@ -34,6 +34,8 @@ def efetch(world, path, params):
     if not params.get("id"):
         return Reply(b"<eFetchResult><ERROR>ID list is empty!</ERROR></eFetchResult>", 400)
     ids = [int(uid) for uid in params["id"].split(",") if int(uid) not in world.withheld]
+    if world.poisoned.intersection(ids):
+        return Reply(b"Internal Server Error", 500)
     if params["db"] == "pmc":
         held = _in_pmc(world)
         articles = "".join(held[f"PMC{uid}"].jats_xml() for uid in ids if f"PMC{uid}" in held)
