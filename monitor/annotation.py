@@ -12,7 +12,7 @@ from pipelines.document import Document
 from pipelines.errors import LitwatchError
 from pipelines.paper import Paper
 from pipelines.plan import Job, Models, Plan
-from pipelines.stages import BATCH_CHARACTERS, analyse, batches
+from pipelines.stages import analyse, job_batches
 from pipelines.workers import Workers, available_cores, use_one_core
 
 CRASHED = "A worker died while annotating. Each needs about 1 GB of free memory."
@@ -21,7 +21,7 @@ KEEP_WARM_SECONDS = 120
 
 def annotate(papers: Iterable[Paper], models: Models, *, given: bool, workers: int | None = None) -> Iterator[Job]:
     """Finished jobs in the order of `papers`, each with its document or its error."""
-    work = batches(_jobs(papers, given), BATCH_CHARACTERS)
+    work = job_batches(_jobs(papers, given))
     first = list(islice(work, 2))
     if len(first) < 2 or (workers or available_cores()) == 1:  # starting a process would cost more than it saves
         use_one_core()

@@ -5,27 +5,10 @@ from pathlib import Path
 
 from monitor.ledger.papers import Papers
 from monitor.settings import Settings
+from pipelines.batches import read_batches
 from pipelines.errors import InputError, ServiceError
 from pipelines.paper import Paper, Record, Unreadable
-from pipelines.readers import list_files, read_records
-
-BATCH_RECORDS = 1000
-BATCH_PASSAGES = 10_000
-
-
-def read_batches(file: Path) -> Iterator[list[Record]]:
-    batch, passages = [], 0
-    try:
-        for record in read_records(file):
-            batch.append(record)
-            passages += len(record.body) if isinstance(record, Paper) else 0
-            if len(batch) >= BATCH_RECORDS or passages >= BATCH_PASSAGES:
-                yield batch
-                batch, passages = [], 0
-    except InputError:
-        yield batch  # what came before the fault is whole
-        raise
-    yield batch
+from pipelines.readers import list_files
 
 
 def read_papers(settings: Settings, paths: Sequence[Path], problems: list[str]) -> Iterator[Paper]:

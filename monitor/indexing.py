@@ -6,10 +6,12 @@ from monitor import shutdown
 from monitor.ledger import Ledger
 from monitor.progress import progress_bar
 from monitor.workspace import Workspace
+from pipelines.batches import batches
 from search.facts import without_facts
 from search.index import Index, IndexEntry
 
-BATCH = 5000
+BATCH = 5000  # abstracts
+FULL_TEXT_WEIGHT = 40
 IDENTITY = "index/identity"
 
 
@@ -64,8 +66,9 @@ def _write(ledger: Ledger, index: Index, ids: list[str], *, replacing: bool) -> 
     live = [key for key, fate in fates.items() if fate.state in ("analysed", "discarded")]
     # A paper that waits keeps its old entry until its analysis queues it again.
     gone = [key for key in ids if key not in fates or fates[key].state in ("failed", "deleted")]
-    loaded = (entry for start in range(0, len(live), 100) for entry in entries(ledger, live[start : start + 100]))
-    refused = index.write(loaded, gone if replacing else [])
+    refused = index.write([], gone) if gone and replacing else {}
+    for batch in batches(live, lambda key: FULL_TEXT_WEIGHT if fates[key].has_body else 1, BATCH):
+        refused |= index.write(entries(ledger, batch))
     with ledger.db.transaction():
         for key in refused.keys() & fates.keys():
             ledger.papers.set_fate(key, "failed", f"the index refused it: {refused[key]}", fates[key].model)

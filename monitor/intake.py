@@ -5,12 +5,13 @@ from pathlib import Path
 
 import msgspec
 
-from monitor.files import fetch_listed, read_batches
+from monitor.files import fetch_listed
 from monitor.ledger.store import Stored
 from monitor.planning import watch_rules
 from monitor.processing import Processed, process, processor
 from monitor.progress import progress_bar
 from monitor.workspace import Workspace
+from pipelines.batches import read_batches
 from pipelines.errors import InputError, ServiceError
 from pipelines.paper import Paper
 from pipelines.readers import list_files
@@ -28,7 +29,9 @@ class IngestReport(msgspec.Struct):
     def lines(self) -> list[str]:
         lines = [f"Read {self.files:,} file{'s' * (self.files != 1)}. {self.stored.line()}"]
         if self.untaken:
-            lines.append(f"No watch took {self.untaken:,}; `litwatch search --discarded` finds them by their words.")
+            lines.append(
+                f"No watch took {self.untaken:,}; `litwatch search --include-discarded` finds them by their words."
+            )
         if self.missing:
             lines.append(f"PubMed does not have: {', '.join(self.missing)}.")
         return [*lines, *self.processed.lines(), *self.problems]

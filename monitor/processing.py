@@ -18,7 +18,7 @@ from pipelines.beam.local import run_shard
 from pipelines.errors import LitwatchError, ServiceError
 from pipelines.paper import Paper
 from pipelines.plan import Job, Plan, Shard
-from pipelines.stages import batches
+from pipelines.stages import job_batches
 from pipelines.workers import Workers
 
 SMALLEST_SHARD, LARGEST_SHARD = 100, 600  # papers; each Beam run has a fixed cost
@@ -31,6 +31,11 @@ class Processed(msgspec.Struct):
     discarded: int = 0
     failed: int = 0
     index_error: str | None = None
+
+    def add(self, changed: Counter[PaperState]) -> None:
+        self.analysed += changed["analysed"]
+        self.discarded += changed["discarded"]
+        self.failed += changed["failed"]
 
     def lines(self) -> list[str]:
         lines = [f"Analysed {self.analysed:,}, discarded by triage {self.discarded:,}, failed {self.failed:,}."]
@@ -63,8 +68,7 @@ class Processor:
         self._indexing = indexing
         self._ready: deque[Shard] = deque()
         self._last_serial = 0
-        self._changed: Counter[PaperState] = Counter()
-        self._index_error: str | None = None
+        self._done = Processed()
 
     def advance(self) -> None:
         """Keeps the workers busy while the caller is still storing records. Does not wait."""
@@ -75,8 +79,7 @@ class Processor:
         self._ledger.queue_outdated(self.plan.models.version, outdated)
         self._drain()
         self._index()
-        changed = self._changed
-        return Processed(changed["analysed"], changed["discarded"], changed["failed"], self._index_error)
+        return self._done
 
     def _drain(self) -> None:
         with progress_bar("Analysing", len(self._ledger.to_analyse)) as bar:
@@ -96,7 +99,7 @@ class Processor:
         for shard, result in finished:
             if result or len(shard.jobs) == 1:
                 done += self._record(result or self._retry_alone(shard))
-        if len(self._ledger.to_index) >= INDEX_EVERY and not self._index_error:
+        if len(self._ledger.to_index) >= INDEX_EVERY and not self._done.index_error:
             self._index()
         return done
 
@@ -113,14 +116,14 @@ class Processor:
             for job in jobs:
                 job.serial = waiting.pop(job.paper.id)
             queue.finish(waiting[key] for key in ids if key in waiting)  # deleted meanwhile
-            self._ready += (Shard("queue", batch) for batch in batches(jobs, SHARD_CHARACTERS))
+            self._ready += (Shard("queue", batch) for batch in job_batches(jobs, SHARD_CHARACTERS))
         return True
 
     def _record(self, result: Shard) -> int:
         with self._ledger.db.transaction():
             current = self._ledger.to_analyse.finish(job.serial for job in result.jobs)
             jobs = [job for job in result.jobs if job.paper.id in current]
-            self._changed += record_outcomes(self._ledger, jobs, self.plan)
+            self._done.add(record_outcomes(self._ledger, jobs, self.plan))
         return len(result.jobs)
 
     def _retry_alone(self, shard: Shard) -> Shard:
@@ -139,9 +142,9 @@ class Processor:
             return
         try:
             sync_index(self._workspace)
-            self._index_error = None
+            self._done.index_error = None
         except ServiceError as error:
-            self._index_error = str(error)
+            self._done.index_error = str(error)
 
 
 def _rejudge_changed_watches(workspace: Workspace, plan: Plan) -> None:

@@ -45,13 +45,17 @@ class UpdateReport(Struct):
 
 
 def update(
-    workspace: Workspace, since: date | None = None, now: datetime | None = None, services: "Services | None" = None
+    workspace: Workspace,
+    since: date | None = None,
+    now: datetime | None = None,
+    only: str | None = None,
+    services: "Services | None" = None,
 ) -> UpdateReport:
     """Papers that older models read are left for `process`, so that they never hold up the news."""
     with workspace.writing():
         now = now or clock.now()
         queries = queries_of(workspace.settings)
-        crawled = crawl(workspace, since=since, now=now, services=services)
+        crawled = crawl(workspace, since=since, now=now, only=only, services=services)
         watches = {
             name: WatchRun(report.found, report.new, report.error and redact(report.error), warnings=report.warnings)
             for name, report in crawled.watches.items()
@@ -62,7 +66,8 @@ def update(
                 log.info(line)
         except LitwatchError as error:
             run.failed_extras["lexicons"] = redact(str(error))
-        save_run(workspace.ledger, run)
+        if not only:  # one watch's backlog is not the scheduled crawl
+            save_run(workspace.ledger, run)
         processed = process(workspace, outdated=0)
         return UpdateReport(run, processed, send_mail(workspace, now))
 

@@ -108,7 +108,7 @@ def _untaken(workspace: Workspace, paper: Paper) -> Iterator[Step]:
 def _outcome(workspace: Workspace, paper: Paper, fate: Fate) -> Iterator[Step]:
     if fate.state == "analysed":
         document = workspace.ledger.papers.documents({fate.id: paper})[fate.id]
-        found = f"{len(document.sentences)} sentences, {len(document.entities)} mentions, {len(document.relations)} relations"
+        found = f"{len(document.entities)} mentions and {len(document.relations)} relations"
         yield Step("analysis", True, f"{found}, by models {fate.model}.")
     elif fate.state == "waiting":
         yield Step("analysis", None, "It waits for the next run.")
@@ -118,7 +118,7 @@ def _outcome(workspace: Workspace, paper: Paper, fate: Fate) -> Iterator[Step]:
         if fate.id in workspace.ledger.to_index:
             yield Step("index", None, "It waits for the index.")
         else:
-            yield Step("index", True, "Searchable." if fate.state == "analysed" else "Found by `search --discarded`.")
+            yield Step("index", True, "Searchable." if fate.state == "analysed" else "Found with --include-discarded.")
 
 
 def _why_unmailed(workspace: Workspace, taken: dict[str, Taken]) -> str:

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from msgspec.structs import replace
 
-from monitor.settings import Settings, Watch, secret
+from monitor.settings import IndexSettings, Settings, Watch, secret
 from monitor.settings.file import load_settings
 from pipelines.errors import NotFoundError, SettingsError
 
@@ -33,6 +33,20 @@ def default_home() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("litwatch", appauthor=False)
+
+
+def connect_index(home: Path, settings: IndexSettings) -> Index:
+    from search.index import open_index
+
+    return open_index(
+        home / "index",
+        url=settings.url,
+        name=settings.name,
+        username=settings.username,
+        password=secret("LITWATCH_INDEX_PASSWORD"),
+        api_key=secret("LITWATCH_INDEX_API_KEY"),
+        ca_file=home / settings.ca_file if settings.ca_file else None,
+    )
 
 
 class Workspace:
@@ -82,21 +96,8 @@ class Workspace:
 
     @property
     def index(self) -> Index:
-        from search.index import open_index
-
-        return self._cached("index", self.settings.index, lambda: open_index(self.home / "index", **self.index_options))
-
-    @property
-    def index_options(self) -> dict[str, Any]:
-        index = self.settings.index
-        return {
-            "url": index.url,
-            "name": index.name,
-            "username": index.username,
-            "password": secret("LITWATCH_INDEX_PASSWORD"),
-            "api_key": secret("LITWATCH_INDEX_API_KEY"),
-            "ca_file": self.home / index.ca_file if index.ca_file else None,
-        }
+        settings = self.settings.index
+        return self._cached("index", settings, lambda: connect_index(self.home, settings))
 
     def watch(self, name: str) -> Watch:
         watches = self.settings.watches

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from pipelines.batches import batches, size_of
 from pipelines.plan import Job, Models, Plan, WatchRules
 from pipelines.triage.keywords import KeywordMatcher
 from pipelines.verdict import Verdict
@@ -87,6 +88,10 @@ def analyse(jobs: list[Job], plan: Plan) -> list[Job]:
     return jobs
 
 
+def job_batches(jobs: Iterable[Job], characters: int = BATCH_CHARACTERS) -> Iterator[list[Job]]:
+    return batches(jobs, lambda job: size_of(job.paper), characters)
+
+
 def _judge(name: str, rules: WatchRules, jobs: list[Job]) -> None:
     if rules.model_folder:
         verdicts = _triage_model(rules.model_folder).judge([job.paper for job in jobs])
@@ -111,7 +116,7 @@ def _annotate(doing: str, load: Callable[[], Annotator], jobs: list[Job], **opti
 
 def _attempt(work: Callable[[list[Job]], None], jobs: list[Job]) -> Iterator[tuple[Job, str]]:
     """Does the work in batches, and yields the jobs that fail even when they are alone."""
-    for batch in batches(jobs, BATCH_CHARACTERS):
+    for batch in job_batches(jobs):
         try:
             work(batch)
         except Exception:
@@ -120,18 +125,6 @@ def _attempt(work: Callable[[list[Job]], None], jobs: list[Job]) -> Iterator[tup
                     work([job])
                 except Exception as error:
                     yield job, f"{type(error).__name__}: {error}"
-
-
-def batches(jobs: Iterable[Job], characters: int) -> Iterator[list[Job]]:
-    batch, size = [], 0
-    for job in jobs:
-        batch.append(job)
-        size += sum(len(passage.text) for passage in job.paper.passages()) + 200  # a bare title costs something too
-        if size >= characters:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 # Each process loads a model once, and only if some paper needs it.

@@ -23,6 +23,7 @@ class Fate(msgspec.Struct):
     reason: str
     model: str
     added_at: str
+    has_body: bool
 
 
 def pack(value: Paper | Document) -> bytes:
@@ -65,7 +66,7 @@ class Papers:
         return {key: replace(unpack(data, Document), id=key, text=papers[key].text) for key, data in rows}
 
     def fates(self, ids: Iterable[str]) -> dict[str, Fate]:
-        sql = f"SELECT id, state, reason, model, added_at FROM papers WHERE id {IN_LIST}"
+        sql = f"SELECT id, state, reason, model, added_at, has_body FROM papers WHERE id {IN_LIST}"
         return {row[0]: Fate(*row) for row in self._db.execute(sql, [as_json(list(ids))])}
 
     def set_fate(self, paper_id: str, state: PaperState, reason: str = "", model: str = "") -> None:

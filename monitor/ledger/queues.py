@@ -20,6 +20,9 @@ class Queue:
     def add(self, ids: Iterable[str]) -> None:
         self._db.execute(f"REPLACE INTO {self._table} (id) SELECT value FROM json_each(?)", [as_json(list(ids))])
 
+    def remove(self, ids: Iterable[str]) -> None:
+        self._db.execute(f"DELETE FROM {self._table} WHERE id {IN_LIST}", [as_json(list(ids))])
+
     def peek(self, limit: int, after: int = 0) -> dict[str, int]:
         """Paper id -> serial, oldest first."""
         sql = f"SELECT id, serial FROM {self._table} WHERE serial > ? ORDER BY serial LIMIT ?"

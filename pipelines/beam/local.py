@@ -17,21 +17,21 @@ _outbox: list[Shard] = []
 
 
 def in_memory_pipeline() -> "beam.Pipeline":
+    logging.getLogger().setLevel(logging.ERROR)  # Beam warns of every cloud library that it lacks
     import apache_beam as beam
     from apache_beam.options.pipeline_options import PipelineOptions
     from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-    logging.getLogger("apache_beam").setLevel(logging.ERROR)
     return beam.Pipeline(FnApiRunner(), PipelineOptions([], direct_running_mode="in_memory", save_main_session=False))
 
 
 def run_shard(plan: Plan, shard: Shard) -> Shard:
-    import apache_beam as beam
-
-    from pipelines.beam.transforms import Analyse
-
     _inbox.append(shard)
     with in_memory_pipeline() as pipeline:
+        import apache_beam as beam
+
+        from pipelines.beam.transforms import Analyse
+
         _ = pipeline | beam.Impulse() | beam.Map(_take) | Analyse(plan) | beam.Map(_give)
     return _outbox.pop()
 

@@ -1,0 +1,142 @@
+"""Loads many files through one Beam pipeline, on this machine or on a cluster. Sends no mail.
+
+Records never pass through this process on the way: the ledger takes the finished shards in afterwards.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from monitor.indexing import sync_index
+from monitor.intake import IngestReport
+from monitor.ledger import Ledger
+from monitor.ledger.papers import PaperState
+from monitor.ledger.store import Stored
+from monitor.outcomes import make_jobs, record_outcomes
+from monitor.planning import make_plan
+from monitor.processing import process
+from monitor.progress import progress_bar
+from monitor.settings import IndexSettings
+from monitor.workspace import Workspace, connect_index
+from pipelines.beam.local import in_memory_pipeline
+from pipelines.plan import Plan, Shard
+from pipelines.readers import list_files
+from pipelines.shards import Manifest, ShardFolder
+from pipelines.workers import Workers
+
+if TYPE_CHECKING:
+    import apache_beam as beam
+
+
+class Backfill:
+    """The pipeline. It holds no secret, since a cluster shows it to all its users."""
+
+    def __init__(self, plan: Plan, results: ShardFolder, home: Path, index: IndexSettings, identity: str | None):
+        self.plan, self.results, self.home, self.index, self.identity = plan, results, home, index, identity
+
+    def build(self, pipeline: "beam.Pipeline", files: list[str]) -> None:
+        import apache_beam as beam
+
+        from pipelines.beam.files import ReadShards, SaveShard
+        from pipelines.beam.transforms import Analyse
+        from search.sink import WriteToElasticsearch
+
+        shards = (
+            pipeline
+            | "Files" >> beam.Create(files)
+            | "Read" >> beam.ParDo(ReadShards(self.plan, self.results))
+            | Analyse(self.plan)
+        )
+        if self.index.url:  # the embedded index has one writer, so the ledger fills it afterwards
+            shards |= WriteToElasticsearch(partial(connect_index, self.home, self.index))
+        _ = shards | "Save" >> beam.ParDo(SaveShard(self.plan, self.results, self.identity))
+
+    def run_here(self, file: str) -> bool:
+        with in_memory_pipeline() as pipeline:
+            self.build(pipeline, [file])
+        return True
+
+    def run_with(self, options: Sequence[str], files: list[str]) -> None:
+        import apache_beam as beam
+        from apache_beam.options.pipeline_options import PipelineOptions
+
+        with beam.Pipeline(options=PipelineOptions(list(options), save_main_session=False)) as pipeline:
+            self.build(pipeline, files)
+
+
+def backfill(workspace: Workspace, paths: Sequence[Path], folder: Path, options: Sequence[str]) -> IngestReport:
+    """Goes on where an interrupted run with the same `folder` stopped. `options` are Beam's."""
+    report, results, index = IngestReport(), ShardFolder(folder.absolute()), workspace.settings.index
+    files = [file.absolute() for file in list_files(paths)]
+    sync_index(workspace)
+    job = Backfill(make_plan(workspace), results, workspace.home, index, index.url and workspace.index.identity())
+    if to_do := [str(file) for file in files if not results.is_complete(file)]:
+        if options:
+            job.run_with(options, to_do)
+        else:
+            with Workers(job.run_here, workspace.settings.analysis.workers) as workers:
+                for _ in progress_bar("Analysing", len(to_do), "files", workers.map(to_do)):
+                    pass
+    with workspace.writing():
+        changed = _take_in_files(workspace, results, files, report)
+        report.processed = process(workspace, outdated=0)
+    report.processed.add(changed)
+    return report
+
+
+def _take_in_files(
+    workspace: Workspace, results: ShardFolder, files: list[Path], report: IngestReport
+) -> Counter[PaperState]:
+    ledger, plan, identity = workspace.ledger, make_plan(workspace), workspace.index.identity()
+    changed: Counter[PaperState] = Counter()
+    for file in progress_bar("Taking in", len(files), "files", files):
+        for manifest in results.manifests(file):
+            key = f"backfill/{manifest.shard}"
+            if ledger.state.get(key):
+                report.stored.unchanged += manifest.records
+                continue
+            shard = results.load(manifest.shard)
+            with ledger.db.transaction():
+                report.stored.add(_take_in(ledger, shard, manifest, plan, identity, changed))
+                ledger.state.set(key, True)
+            report.untaken += sum(not (job.watches or job.wanted) for job in shard.jobs)
+            report.problems += [record.reason for record in shard.unreadable if shard.last]
+        if results.is_complete(file):
+            report.files += 1
+        else:
+            report.problems.append(f"{file.name} is not finished. Run the same command again to go on.")
+    return changed
+
+
+def _take_in(
+    ledger: Ledger, shard: Shard, manifest: Manifest, plan: Plan, identity: str | None, changed: Counter[PaperState]
+) -> Stored:
+    """Workers know no ledger. Where it knows better (a revision, a decision), the paper stays in its queues."""
+    papers = [job.paper for job in shard.jobs]
+    known = ledger.papers.fates(paper.id for paper in papers)
+    takers = {id(job.paper): job.watches if job.watches or job.wanted else None for job in shard.jobs}
+    records = [*papers, *shard.deletions, *shard.unreadable]
+    stored = ledger.store(records, lambda paper: takers[id(paper)], source=shard.name)
+    held = {job.paper.id: job for job in make_jobs(ledger, stored.ids, manifest.plan)}
+
+    analysed, settled, plain, doubtful = [], [], [], []
+    for job, key in zip(shard.jobs, stored.ids, strict=True):
+        ours = held.get(key)
+        if ours and (job.watches or job.wanted) and not ours.document and ours.paper.text == job.paper.text:
+            analysed.append(replace(job, paper=ours.paper))
+            same_task = (sorted(ours.watches), ours.wanted, ours.rejected_by) == (sorted(job.watches), job.wanted, [])
+            if same_task and manifest.plan == plan:
+                settled.append(key)
+        if ours and ours.paper == job.paper and key not in known and manifest.index == identity:
+            plain.append(key)
+        else:
+            doubtful += [job.paper.id, key]
+    changed += record_outcomes(ledger, analysed, manifest.plan)
+    ledger.to_analyse.remove(settled)
+    ledger.to_index.remove(plain)
+    ledger.to_index.add(doubtful)
+    return stored
