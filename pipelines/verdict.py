@@ -6,6 +6,10 @@ from msgspec import Struct
 
 Band = Literal["accept", "likely", "unlikely", "discard", "review"]
 
+# Values of Verdict.reason.
+SAMPLED_DISCARD = "drawn at random from the discards, to measure what they miss"
+ONLY_A_TITLE = "a title alone is too little to discard a paper on"
+
 
 class Verdict(Struct, omit_defaults=True):
     band: Band

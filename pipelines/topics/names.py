@@ -4,6 +4,7 @@ import hashlib
 from pathlib import Path
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "topics" / "topics.npz"
+SHIPPED_VECTORS = SHIPPED_MODEL.with_name("words.model")
 SHIPPED_TOPICS = (
     "gene_regulation",
     "protein_interaction",

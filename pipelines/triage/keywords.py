@@ -21,6 +21,9 @@ class KeywordMatcher:
             if (words := _WORD.findall(_lower(keyword)))
         ]
 
+    def __len__(self) -> int:
+        return len(self._patterns)
+
     def find(self, text: str) -> list[str]:
         """The keywords that the text holds, as the watch spells them."""
         text = _lower(text)
@@ -55,7 +58,7 @@ def _compile(words: list[str]) -> tuple[str, re.Pattern[str]]:
             stem, endings = word[:-1], r"\w*"
         else:
             forms = inflections(word)
-            stem = os.path.commonprefix(list(forms))
+            stem = os.path.commonprefix(list(forms))  # noqa: RUF071 (of words, not paths)
             endings = "(?:" + "|".join(sorted(re.escape(form[len(stem) :]) for form in forms)) + ")"
         # The left edge is checked after the stem, since `re` is quick only when a pattern opens with a literal.
         edge = "" if parts else rf"(?<![^\W_]{re.escape(stem)})"

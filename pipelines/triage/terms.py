@@ -2,9 +2,10 @@
 
 import re
 import zlib
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -13,6 +14,7 @@ from pipelines.triage.lemmas import lemma
 
 _WIDE_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
 _SPACE_FOR_PUNCTUATION = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_SUFFIX_BITS = 14
 _MIXER = np.uint32(0x9E3779B1)
 
 
@@ -43,14 +45,17 @@ class Terms:
     size: int
 
     @classmethod
-    def of_words(cls, texts: Sequence[Sequence[bytes]]) -> "Terms":
-        lengths = [len(words) for words in texts]
-        keys = np.fromiter(map(key_of, chain.from_iterable(texts)), np.uint32, sum(lengths))
-        return cls(keys, np.repeat(np.arange(len(texts)), lengths), len(texts))
+    def of_words(cls, texts: Iterable[Sequence[bytes]]) -> "Terms":
+        keys, lengths = array("I"), []
+        for words in texts:
+            keys.extend(map(key_of, words))
+            lengths.append(len(words))
+        rows = np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+        return cls(np.array(keys, np.uint32), rows, len(lengths))
 
     @classmethod
-    def of(cls, texts: Sequence[str]) -> "Terms":
-        return cls.of_words([split_words(text) for text in texts])
+    def of(cls, texts: Iterable[str]) -> "Terms":
+        return cls.of_words(map(split_words, texts))
 
     def __add__(self, other: "Terms") -> "Terms":
         return Terms(np.concatenate([self.keys, other.keys]), np.concatenate([self.rows, other.rows]), self.size)
@@ -58,7 +63,7 @@ class Terms:
     def pairs(self) -> "Terms":
         """Neighbouring words, which also tell IL-2 from IL-6."""
         inside = self.rows[:-1] == self.rows[1:]
-        return Terms(pair_keys(self.keys)[inside], self.rows[1:][inside], self.size)
+        return Terms((self.keys[:-1] * _MIXER + self.keys[1:])[inside], self.rows[1:][inside], self.size)
 
     def marked(self, field: int) -> "Terms":
         """The same words as other terms, so that a word can weigh differently in a title."""
@@ -80,37 +85,49 @@ class Counts(Terms):
     counts: np.ndarray
 
 
-def pair_keys(keys: np.ndarray) -> np.ndarray:
-    return keys[:-1] * _MIXER + keys[1:]
-
-
-def look_up(known: np.ndarray, keys: np.ndarray) -> np.ndarray:
-    """The place of each key in a sorted array, or -1."""
-    if not len(known):
-        return np.full(len(keys), -1)
-    distinct, back = np.unique(keys, return_inverse=True)  # a search for sorted keys stays in the cache
-    places = np.minimum(np.searchsorted(known, distinct), len(known) - 1)
-    return np.where(known[places] == distinct, places, -1)[back]
-
-
 @dataclass
 class Vocabulary:
     keys: np.ndarray  # sorted
     idf: np.ndarray
+    unknown_idf: float = 0.0  # what a term outside the vocabulary adds to a text's length
 
     @classmethod
-    def fit(cls, terms: Counts, min_texts: int = 2, limit: int = 400_000) -> "Vocabulary":
+    def fit(cls, terms: Counts, min_texts: int = 2, limit: int = 300_000) -> "Vocabulary":
         keys, texts = np.unique(terms.keys, return_counts=True)
         kept = np.flatnonzero(texts >= min_texts)
         kept = np.sort(kept[np.argsort(-texts[kept], kind="stable")[:limit]])
         return cls(keys[kept], (1 + np.log((1 + terms.size) / (1 + texts[kept]))).astype(np.float32))
 
+    @cached_property
+    def _first_by_prefix(self) -> np.ndarray:
+        return np.cumsum(
+            np.bincount((self.keys >> _SUFFIX_BITS) + 1, minlength=2 ** (32 - _SUFFIX_BITS) + 1), dtype="i4"
+        )
+
+    def columns(self, keys: np.ndarray) -> np.ndarray:
+        """The place of each key in the vocabulary, or -1."""
+        # Keys are spread evenly, so their first bits lead to within a step or two: far quicker than bisection.
+        found = np.full(len(keys), -1, np.int32)
+        asking, places = np.arange(len(keys)), self._first_by_prefix[keys >> _SUFFIX_BITS]
+        while len(asking) and len(self.keys):
+            there = self.keys.take(places, mode="clip")
+            hit = there == keys
+            found[asking[hit]] = places[hit]
+            further = np.flatnonzero((there < keys) & (places < len(self.keys)))
+            asking, places, keys = asking[further], places[further] + 1, keys[further]
+        return found
+
+    def values(self, table: np.ndarray, keys: np.ndarray, default: float = 0.0) -> np.ndarray:
+        """Each key's entry in a table that has one for every term."""
+        return np.append(table, np.float32(default))[self.columns(keys)]
+
     def matrix(self, terms: Counts) -> csr_array:
         """Sublinear TF-IDF, with rows of length one."""
-        columns = look_up(self.keys, terms.keys)
-        known = columns >= 0
-        columns, rows = columns[known], terms.rows[known]
-        values = (1 + np.log(terms.counts[known], dtype=np.float32)) * self.idf[columns]
-        values /= np.sqrt(np.bincount(rows, values**2))[rows]
-        starts = np.searchsorted(rows, np.arange(terms.size + 1))
-        return csr_array((values, columns.astype(np.int32), starts.astype(np.int32)), (terms.size, len(self.keys)))
+        columns = self.columns(terms.keys)
+        values = np.append(self.idf, np.float32(self.unknown_idf))[columns]
+        values *= 1 + np.log(terms.counts, dtype=np.float32)
+        lengths = np.sqrt(np.bincount(terms.rows, values**2) + 1e-12).astype(np.float32)
+        known = np.flatnonzero(columns >= 0)
+        rows = terms.rows[known]
+        starts = np.searchsorted(rows, np.arange(terms.size + 1)).astype(np.int32)
+        return csr_array((values[known] / lengths[rows], columns[known], starts), (terms.size, len(self.keys)))

@@ -1,0 +1,52 @@
+"""Retrains watches when they are due. Asked every minute, so it loads no model until one is."""
+
+import logging
+from pathlib import Path
+
+import msgspec
+
+from monitor.learning.versions import ModelVersion, list_versions, policy_of
+from monitor.workspace import Workspace
+from pipelines.errors import LitwatchError
+from pipelines.workers import Workers
+
+log = logging.getLogger(__name__)
+
+RELEVANT_TO_START = 5
+
+
+def retrain_if_due(workspace: Workspace) -> list[ModelVersion]:
+    """Trains each watch that has enough new decisions, or whose keywords or thresholds have been changed."""
+    trained, ledger = [], workspace.ledger
+    for watch, settings in workspace.settings.watches.items():
+        versions, policy = list_versions(workspace, watch), policy_of(workspace, watch)
+        counts = ledger.decisions.counts(watch, after=versions[0].last_decision if versions else 0)
+        if versions:
+            enough = counts.get("relevant", 0) + counts.get("irrelevant", 0) >= settings.retrain_after
+        else:
+            enough = counts.get("relevant", 0) >= RELEVANT_TO_START
+        changed = bool(versions) and versions[0].report.policy != policy
+        attempt = msgspec.json.encode([len(versions), counts, policy]).decode()
+        if not (changed or (enough and settings.retrain_after)) or ledger.state.get(f"untrainable/{watch}") == attempt:
+            continue
+        # A process of its own gives its memory back.
+        with Workers(_train, 1) as workers:
+            (outcome,) = workers.map([(workspace.home, watch, not changed)])
+        if isinstance(outcome, ModelVersion):
+            fate = "is in use" if outcome.in_use else "was not adopted"
+            log.info("%s: model version %d %s. %s", watch, outcome.number, fate, outcome.note)
+            trained.append(outcome)
+        else:
+            log.warning("%s could not be retrained: %s", watch, outcome or "the process died, perhaps out of memory.")
+            ledger.state.set(f"untrainable/{watch}", attempt)  # until something changes
+    return trained
+
+
+def _train(task: tuple[Path, str, bool]) -> ModelVersion | str:
+    from monitor.learning.training import train_watch
+
+    home, watch, only_if_no_worse = task
+    try:
+        return train_watch(Workspace(home), watch, only_if_no_worse)
+    except LitwatchError as error:
+        return str(error)

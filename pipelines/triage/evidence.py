@@ -1,0 +1,64 @@
+"""The three ways to read a paper, and which of its text each one weighs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from pipelines.paper import Paper
+from pipelines.triage.keywords import KeywordMatcher
+from pipelines.triage.terms import Counts, Terms
+
+# New records have neither MeSH headings nor a full text, so each gets a ranker of its own beside the abstract's.
+Reading = Literal["abstract", "indexed", "full text"]
+_OPENING = 2500  # characters of a full text that stand in for a missing abstract
+
+
+@dataclass
+class Evidence:
+    title: str
+    abstract: str
+    headings: Sequence[str] = ()
+    paragraphs: Sequence[str] = ()
+    by_keywords: bool = False  # whether keywords chose the paragraphs; if not, they are the whole body
+
+    @property
+    def summary(self) -> str:
+        return f"{self.title}\n{self.abstract}"
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.summary, *self.paragraphs]) if self.by_keywords else self.summary
+
+
+def read_paper(paper: Paper, reading: Reading, matcher: KeywordMatcher) -> Evidence:
+    abstract = paper.abstract or "\n".join(passage.text for passage in paper.body[:20])[:_OPENING]
+    if reading == "full text":
+        paragraphs = [passage.text for passage in paper.body if not matcher or matcher.matches(passage.text)]
+        return Evidence(paper.title, abstract, paragraphs=paragraphs, by_keywords=bool(matcher))
+    return Evidence(paper.title, abstract, headings=paper.mesh if reading == "indexed" else ())
+
+
+class Batch:
+    """The terms of some papers' evidence, worked out once for all the models that need them."""
+
+    def __init__(self, evidence: Sequence[Evidence]) -> None:
+        self.evidence = evidence
+        self.running_words = Terms.of(each.text for each in evidence)
+        self.words = self.running_words.counted()
+        self.title = Terms.of(each.title for each in evidence).counted()
+        whole = Terms.of_words([heading.lower().encode() for heading in each.headings] for each in evidence)
+        self.headings = (Terms.of(" ".join(each.headings) for each in evidence) + whole.marked(1)).counted()
+
+    @cached_property
+    def phrases(self) -> Counts:
+        return (self.running_words + self.running_words.pairs()).counted()
+
+    @cached_property
+    def paragraphs(self) -> tuple[Counts, np.ndarray]:
+        """The words of every summary and paragraph, and the number of the paper of each."""
+        words = Terms.of(text for each in self.evidence for text in (each.summary, *each.paragraphs))
+        sizes = [1 + len(each.paragraphs) for each in self.evidence]
+        return words.counted(), np.repeat(np.arange(len(sizes)), sizes)
