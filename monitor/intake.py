@@ -29,9 +29,7 @@ class IngestReport(msgspec.Struct):
     def lines(self) -> list[str]:
         lines = [f"Read {self.files:,} file{'s' * (self.files != 1)}. {self.stored.line()}"]
         if self.untaken:
-            lines.append(
-                f"No watch took {self.untaken:,}; `litwatch search --include-discarded` finds them by their words."
-            )
+            lines.append(f"No watch took {self.untaken:,}; `search --include-discarded` finds them.")
         if self.missing:
             lines.append(f"PubMed does not have: {', '.join(self.missing)}.")
         return [*lines, *self.processed.lines(), *self.problems]
