@@ -1,0 +1,1 @@
+"""Saved searches and new-fact alerts, who hears of what, and Atom feeds."""

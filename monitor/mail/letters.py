@@ -1,0 +1,49 @@
+"""Renders a letter, as text and as HTML, from a pair of templates."""
+
+import textwrap
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+from monitor.alerts.recipients import token_of
+from monitor.mail.outbox import Letter
+from monitor.workspace import Workspace
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+LINE_WIDTH = 76
+
+
+def write_letter(workspace: Workspace, recipient: str, subject: str, template: str, **context: Any) -> Letter:
+    site = workspace.settings.web.url
+    choices_url = f"{site}/mail/{token_of(workspace.ledger.db, recipient)}"
+    context |= {"site": site, "recipient": recipient, "subject": subject, "choices_url": choices_url}
+    text, html = (_templates().get_template(f"{template}.{kind}").render(context) for kind in ("txt", "html"))
+    return Letter(f"[litwatch] {subject}", text, html, f"{choices_url}/unsubscribe")
+
+
+def _wrap(text: str, indent: str = "", first: str | None = None) -> str:
+    return textwrap.fill(
+        " ".join(text.split()),
+        LINE_WIDTH,
+        initial_indent=indent if first is None else first,
+        subsequent_indent=indent,
+        break_long_words=False,
+        break_on_hyphens=False,
+    )
+
+
+@cache
+def _templates() -> "Environment":
+    from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
+
+    environment = Environment(
+        loader=PackageLoader("monitor.mail"),
+        autoescape=select_autoescape(),
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["wrap"] = _wrap
+    return environment
