@@ -34,13 +34,11 @@ def back_up(workspace: Workspace, target: Path) -> None:
 
 def restore(source: Path, home: Path, *, replace: bool) -> Path | None:
     """Returns the folder that holds what the workspace had before, if it had anything."""
-    from monitor.daemon import sole_daemon
-
     if not _is_backup(source):
         raise InputError(f"{source} is not a whole litwatch backup.")
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
     workspace = Workspace(home)
-    with sole_daemon(workspace), workspace.writing(), tempfile.TemporaryDirectory(dir=home) as folder:
+    with workspace.without_other_daemon(), workspace.writing(), tempfile.TemporaryDirectory(dir=home) as folder:
         if not replace and workspace.ledger_file.exists() and _holds_papers(workspace.ledger_file):
             raise SettingsError(f"{home} holds papers already. Use --replace, or set LITWATCH_HOME to a new folder.")
         _unpack(source, Path(folder))

@@ -6,14 +6,12 @@ import signal
 import socket
 import sqlite3
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import UTC
 
 import uvicorn
 from apscheduler.executors.pool import ThreadPoolExecutor
 from apscheduler.schedulers.background import BackgroundScheduler
-from filelock import FileLock, Timeout
 
 from monitor import clock, shutdown
 from monitor.jobs import Jobs
@@ -33,23 +31,10 @@ PAUSE_AFTER_FAILURE = 60  # seconds
 MAIL_GRACE = 20  # seconds
 
 
-@contextmanager
-def sole_daemon(workspace: Workspace) -> Iterator[None]:
-    lock = FileLock(workspace.home / "daemon.lock")
-    try:
-        lock.acquire(timeout=0)
-    except Timeout:
-        raise SettingsError(f"`litwatch run` is already running on {workspace.home}. Stop it first.") from None
-    try:
-        yield
-    finally:
-        lock.release()
-
-
 def run_daemon(workspace: Workspace) -> None:
     """Ends the process on SIGTERM or Ctrl-C."""
     web = workspace.settings.web
-    with sole_daemon(workspace):
+    with workspace.without_other_daemon():
         app = create_app(workspace, Jobs(), host=web.host)
         listener = _listen(web.host, web.port)
         log.info("Workspace %s. The pages are at %s/", workspace.home, web.url)

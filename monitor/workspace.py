@@ -138,6 +138,17 @@ class Workspace:
         finally:
             self._writer_lock.release()
 
+    @contextmanager
+    def without_other_daemon(self) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        try:
+            held = FileLock(self.home / "daemon.lock").acquire(timeout=0)
+        except Timeout:
+            raise SettingsError(f"`litwatch run` is already running on {self.home}. Stop it first.") from None
+        with held:
+            yield
+
     @cached_property
     def _writer_lock(self) -> BaseFileLock:
         from filelock import FileLock

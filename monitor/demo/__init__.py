@@ -10,7 +10,6 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from monitor import clock
-from monitor.daemon import sole_daemon
 from monitor.intake import chooser
 from monitor.learning.training import train_watch
 from monitor.processing import process
@@ -36,7 +35,7 @@ def fresh_workspace(folder: Path | None) -> Workspace:
     """Never the user's own: only an earlier demo is ever replaced."""
     home = (folder or user_cache_path("litwatch", appauthor=False) / "demo").absolute()
     if (home / MARKER).exists():
-        with sole_daemon(Workspace(home)):
+        with Workspace(home).without_other_daemon():
             pass
         shutil.rmtree(home)
     elif home.exists() and any(home.iterdir()):
