@@ -115,7 +115,7 @@ def _ids(workspace: "Workspace", query: "Query", papers: str | None, decision: "
 def _save(chunks: Iterator[bytes], output: Path | None) -> None:
     """A failed export leaves an earlier file of that name as it was."""
     if output is None:
-        click.get_binary_stream("stdout").writelines(chunks)
+        sys.stdout.buffer.writelines(chunks)
         return
     is_stream = output.exists() and not output.is_file()
     draft = output if is_stream else output.with_name(f".{output.name}.part")

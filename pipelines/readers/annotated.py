@@ -38,6 +38,9 @@ class Entry(Struct):
     pmid: Name | float = None
     pmcid: Name = None
     doi: str | None = None
+    PMID: Name | float = None  # as Zotero's CSL JSON spells them
+    PMCID: Name = None
+    DOI: str | None = None
     journal: str | None = None
     volume: Name = None
     issue: Name = None
@@ -64,7 +67,15 @@ def to_record(entry: Entry, place: str) -> Paper | Unreadable:
     _add_text(paper, entry)
     record = fields.identified(paper, place)
     mentions = [
-        Entity(_text(m.id) or f"T{number}", m.type, m.start, m.end, m.ids or [], m.name, _text(m.taxon) or None)
+        Entity(
+            _text(m.id) or f"T{number}",
+            m.type.strip().lower(),
+            m.start,
+            m.end,
+            m.ids or [],
+            m.name,
+            _text(m.taxon) or None,
+        )
         for number, m in enumerate(entry.entities or (), 1)
     ]
     try:
@@ -87,9 +98,9 @@ def _citation(entry: Entry) -> Paper:
     labels = [_text(value) for value in (*stated, entry.label, entry.decision) if value not in (None, "")]
     paper = Paper(
         id=_text(entry.id),
-        pmid=fields.clean_pmid(_text(entry.pmid)),
-        pmcid=fields.clean_pmcid(_text(entry.pmcid)),
-        doi=fields.clean_doi(entry.doi or ""),
+        pmid=fields.clean_pmid(_text(entry.pmid or entry.PMID)),
+        pmcid=fields.clean_pmcid(_text(entry.pmcid or entry.PMCID)),
+        doi=fields.clean_doi(entry.doi or entry.DOI or ""),
         journal=entry.journal or "",
         volume=_text(entry.volume),
         issue=_text(entry.issue),

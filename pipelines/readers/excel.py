@@ -5,6 +5,7 @@ import warnings
 import zipfile
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from itertools import chain, islice
 from typing import Any
 
@@ -20,8 +21,20 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, SyntaxError, KeyError, IndexError, Va
 
 
 def read_excel(content: bytes) -> Iterator[Record]:
+    with _workbook(content) as workbook:
+        yield from _read_sheets(workbook)
+
+
+def sheet_rows(content: bytes) -> Iterator[table.Row]:
+    """The rows of the first sheet that holds anything."""
+    with _workbook(content) as workbook:
+        yield from next((_rows(sheet) for sheet in workbook.worksheets if any(map(any, _rows(sheet)))), ())
+
+
+@contextmanager
+def _workbook(content: bytes) -> Iterator[openpyxl.Workbook]:
     try:
-        yield from _read_sheets(_open(content))
+        yield _open(content)
     except _DAMAGE as error:
         raise InputError(f"the workbook is cut off or damaged: {error}") from error
 
@@ -40,8 +53,7 @@ def _open(content: bytes) -> openpyxl.Workbook:
 def _read_sheets(workbook: openpyxl.Workbook) -> Iterator[Record]:
     found = False
     for sheet in workbook.worksheets:
-        sheet.reset_dimensions()  # some programs state too small a range
-        rows = ([_cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
+        rows = _rows(sheet)
         top = list(islice(rows, table.HEADER_ROWS))
         header_number, columns = table.find_header(top)
         if columns:
@@ -55,6 +67,11 @@ def _read_sheets(workbook: openpyxl.Workbook) -> Iterator[Record]:
         yield from labelled(records, label_of_file(sheet.title))
     if not found:
         raise InputError(table.NO_HEADER)
+
+
+def _rows(sheet: Any) -> Iterator[table.Row]:
+    sheet.reset_dimensions()  # some programs state too small a range
+    return ([_cell_text(value) for value in row] for row in sheet.iter_rows(values_only=True))
 
 
 def _cell_text(value: Any) -> str:

@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+import unicodedata
+from datetime import date, timedelta
 from typing import get_args
 from urllib.parse import unquote
 
@@ -29,6 +31,8 @@ _DATES = [
         rf"{_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?!\d)",
         rf"{_MONTH}\.? (?P<day>\d\d?)(?:st|nd|rd|th)?,? {_YEAR}",
         rf"(?:(?P<day>\d\d?)(?:st|nd|rd|th)?[-/. ]+)?{_MONTH}[-/., ]+{_YEAR}",
+        rf"^(?P<day>\d\d?(?=\.)|1[3-9]|[23]\d)[-/.] ?(?P<month>\d\d?)[-/.] ?{_YEAR}",
+        rf"^(?P<month>\d\d?)[-/](?P<day>1[3-9]|[23]\d)[-/]{_YEAR}",
         rf"{_YEAR}(?!\d)",
     )
 ]
@@ -48,7 +52,7 @@ _NOTICE_OF: dict[str, Flag] = {
 
 
 def clean_pmid(value: str) -> str | None:
-    match = _PMID.fullmatch(value.strip())
+    match = _PMID.fullmatch(unicodedata.normalize("NFKC", value).strip())
     return match and re.sub(r"\D", "", match[1] or match[2])
 
 
@@ -87,6 +91,8 @@ def iso_date(year: str, month: str = "", day: str = "") -> str:
 
 def parse_date(value: str) -> str:
     """A date in any usual spelling. Of 01/02/2024, which has two readings, only the year is taken."""
+    if re.fullmatch(r"[1-5]\d{4}", value):  # a spreadsheet's count of days
+        return str(date(1899, 12, 30) + timedelta(int(value)))
     for pattern in _DATES:
         if match := pattern.search(value):
             return iso_date(**match.groupdict(""))

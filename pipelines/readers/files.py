@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from isal import igzip, isal_zlib
+from isal import igzip
+from isal.igzip_lib import IsalError
 
 from pipelines.errors import InputError
 from pipelines.paper import Record
@@ -15,6 +16,7 @@ from pipelines.readers import limits
 from pipelines.readers.decisions import label_of_file, labelled
 
 _GZIP = b"\x1f\x8b"
+_UNPACKING_STEP = 1 << 15  # what a cut can cost, besides the record that it hits
 _CHECKSUMS = (".md5", ".sha256")
 
 
@@ -28,37 +30,38 @@ def list_files(paths: Iterable[Path]) -> list[Path]:
             files.append(path)
         else:
             raise InputError(f"{path}: there is no such file or folder")
-    return list(dict.fromkeys(files))
+    return [file for file in dict.fromkeys(files) if file.suffix not in _CHECKSUMS]
 
 
 def _is_listed(file: Path) -> bool:
     is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
-    return not is_hidden and file.suffix not in _CHECKSUMS and file.name not in ("Thumbs.db", "desktop.ini")
+    return not is_hidden and file.name not in ("Thumbs.db", "desktop.ini")
 
 
 def read_records(path: Path) -> Iterator[Record]:
     """Every record of a file. If the file is cut off, InputError follows the records that were whole."""
     from pipelines.readers.formats import read_stream
 
+    with open_file(path) as stream:
+        yield from labelled(read_stream(stream), label_of_file(path.name))
+
+
+@contextmanager
+def open_file(path: Path) -> Iterator[io.BufferedReader]:
+    """The content, unpacked and without a byte-order mark. Errors raised meanwhile gain the file's name."""
     try:
-        with _open(path) as stream:
-            yield from labelled(read_stream(stream), label_of_file(path.name))
+        with io.BufferedReader(io.FileIO(path), limits.CHUNK_BYTES) as file:
+            stream: Any = file
+            if file.peek().startswith(_GZIP):
+                stream = io.BufferedReader(_Unpacked(file), limits.CHUNK_BYTES)
+            if stream.peek().startswith(codecs.BOM_UTF8):
+                stream.read(len(codecs.BOM_UTF8))
+            yield stream
+            stream.read(1)  # damage may lie after the last record
     except InputError as error:
         raise type(error)(f"{path}: {error}") from error
     except OSError as error:
         raise InputError(f"{path}: it cannot be read: {error.strerror or error}") from error
-
-
-@contextmanager
-def _open(path: Path) -> Iterator[io.BufferedReader]:
-    with io.BufferedReader(io.FileIO(path), limits.CHUNK_BYTES) as file:
-        stream = file
-        if file.peek().startswith(_GZIP):
-            stream = io.BufferedReader(_Unpacked(file), limits.CHUNK_BYTES)
-        if stream.peek().startswith(codecs.BOM_UTF8):
-            stream.read(len(codecs.BOM_UTF8))
-        yield stream
-        stream.read(1)  # damage may lie after the last record
 
 
 class _Unpacked(io.RawIOBase):
@@ -77,8 +80,8 @@ class _Unpacked(io.RawIOBase):
         if self._is_damaged:
             raise InputError("the gzip file is cut off or damaged; get it again")
         try:
-            count = self._gzip.readinto1(buffer)
-        except (EOFError, igzip.BadGzipFile, isal_zlib.error):
+            count = self._gzip.readinto1(memoryview(buffer)[:_UNPACKING_STEP])
+        except (EOFError, igzip.BadGzipFile, IsalError):
             self._is_damaged = True
             return 0  # hands over what is buffered; the next read fails
         self._size += count

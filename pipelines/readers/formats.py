@@ -23,6 +23,9 @@ _MEDLINE = re.compile(r"^(?:PMID- *\d|OWN - )", re.MULTILINE)
 _PUBMED_TEXT = re.compile(r"\s*1[.:] \w")
 _CITED_PMID = re.compile(r"^PMID: (\d+)|\. PMID:\s+(\d+)[.;](?:\s+PMCID:\s+PMC\d+\.)?\s*$", re.MULTILINE)
 _OTHER_CITATIONS = re.compile(r"\A\s*(?:%0 |FN (?:Clarivate|Thomson|ISI)|\{\\rtf)|^@\w+\s*\{[^,\s]*,\s*$", re.MULTILINE)
+_FENCED = re.compile(r"```\w*\n(.*)```", re.DOTALL)
+_LEADING_COMMENTS = re.compile(r"\A(?:\s*+(?://|#).*\n)++")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1f]")
 _HEAD_CHARACTERS = 200_000
 
 
@@ -51,28 +54,33 @@ def read_stream(stream: io.BufferedReader) -> Iterator[Record]:
         except InputError:  # the gzip is cut off, and so is the last record
             records: list[Record] = []
             with suppress(InputError):
-                records += _read_text(_decode(content.rpartition(b"\n")[0]))
+                records += _read_text(decode(content.rpartition(b"\n")[0]))
             yield from records[:-1]
             raise
-        yield from _read_text(_decode(content))
+        yield from _read_text(decode(content))
 
 
-def _decode(content: bytes) -> str:
-    from charset_normalizer import from_bytes
+def decode(content: bytes) -> str:
+    """The text, with "\\n" for every kind of line break."""
+    from bs4 import UnicodeDammit
 
-    match = from_bytes(content, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
-    if match is None or "\0" in (text := str(match)):
+    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    sample = text[:10_000]
+    if len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
         raise InputError("it is neither text nor a known format; if it is text, save it as UTF-8")
-    return re.sub(r"\r+\n?", "\n", text).lstrip("\ufeff").rstrip("\x1a")
+    return re.sub(r"\r+\n?", "\n", text).replace("\0", "").lstrip("\ufeff").rstrip("\x1a")
 
 
 def _read_text(text: str) -> Iterator[Record]:
+    if fenced := _FENCED.fullmatch(text.strip()):
+        text = fenced[1]
     head = text[:_HEAD_CHARACTERS]
     if not text.strip():
         raise InputError("it is empty")
-    if _XML.match(start := head[:100].encode()) or _JSON.match(start):  # saved as UTF-16
-        content = re.sub(r"\A\s*<\?xml[^<>]*>", "", text).encode()
-        return read_stream(io.BufferedReader(io.BytesIO(content), limits.CHUNK_BYTES))  # type: ignore[type-var]
+    uncommented = _LEADING_COMMENTS.sub("", text)
+    if _XML.match(start := uncommented[:100].encode()) or _JSON.match(start):  # under a comment, or saved as UTF-16
+        content = re.sub(r"\A\s*<\?xml[^<>]*>", "", uncommented).encode().lstrip()
+        return read_stream(io.BufferedReader(io.BytesIO(content), limits.CHUNK_BYTES))
     if ris.RECORD_START.search(head):
         return ris.read_ris(text)
     if _MEDLINE.search(head):

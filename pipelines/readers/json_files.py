@@ -10,6 +10,7 @@ from msgspec import Raw, Struct
 from pipelines.errors import InputError, LimitError
 from pipelines.paper import Paper, Passage, Record, Unreadable
 from pipelines.readers import annotated, bioc, europepmc, fields, limits
+from pipelines.readers.markup import tidy
 
 _TOO_DEEP = "the JSON is nested past the parser's limit of several hundred levels"
 
@@ -76,7 +77,7 @@ def _records(content: bytes | Raw, place: str) -> Iterator[Record]:
     try:
         value = _decode(content)
         if isinstance(value, list):
-            body = [Passage(paragraph) for paragraph in value if paragraph.strip()]
+            body = [Passage(tidy(paragraph)) for paragraph in value if paragraph.strip()]
             yield fields.identified(Paper("", body=body), place)
         elif not isinstance(value, _Object):
             pmid = fields.clean_pmid(str(value))

@@ -11,7 +11,7 @@ from pipelines.readers import fields
 from pipelines.readers.markup import strip_markup
 
 _RECORD_START = re.compile(r"^\ufeff?(?=PMID-)|\n\n(?=OWN - )", re.MULTILINE)
-_WRAP = re.compile(r"\n+[ \t]+")
+_WRAP = re.compile(r"(?<!\n)\n++[ \t]+")
 _FIELD = re.compile(r"^[A-Z][A-Z ]{3}- .*\S", re.MULTILINE)
 _LINKS = {
     "RIN": "retraction in",

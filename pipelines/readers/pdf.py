@@ -15,7 +15,7 @@ from pipelines.readers.prose import set_prose
 
 _PDFIUM = threading.Lock()  # the library must not be called from two threads at once
 _LIGATURES = str.maketrans({"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "\xad": None})
-_BROKEN_WORD = re.compile(r"(\w+)[\ufffe\x02]\s*(\w*)")
+_BROKEN_WORD = re.compile(r"\b(\w+)[\ufffe\x02]\s*(\w*)")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]")
 _ARTICLE_KIND = re.compile(r"^(?:(?:research|review|original) article|short communication|case report) ", re.IGNORECASE)
 _MARGIN_LINES = 3
@@ -63,7 +63,8 @@ def _largest_text(page: pdfium.PdfTextPage) -> str:
         character = page.get_text_range(index, 1)
         _, bottom, _, top = page.get_charbox(index, loose=True)
         size = round(top - bottom)
-        if not runs or (character.isalnum() and abs(size - runs[-1][0]) > 1):
+        leeway = 0 if runs and runs[-1][1][-1] == "\n" else 1  # italics within a line differ a little
+        if not runs or (character.isalnum() and abs(size - runs[-1][0]) > leeway):
             runs.append((size, []))
         runs[-1][1].append(character)
     texts = [(size, tidy("".join(run))) for size, run in runs]

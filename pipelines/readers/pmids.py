@@ -10,7 +10,7 @@ from pipelines.readers.decisions import label_of
 from pipelines.readers.table import columns_of
 
 _PREFIX = re.compile(r"\bpmid[:\s]+|\[(?:pmid|uid)\]|(?:^|\s)#.*|\bOR\b|[\"\ufeff]|^\s*(?:[*•-]|\d{1,4}[.)])\s", re.I)
-_CELL_BREAK = re.compile(r"\s*[,;|\t]\s*")
+_CELL_BREAK = re.compile(r"[,;|\t]")
 _SHORTEST_LIKELY_PMID = 5  # a shorter number beside a PMID may be a year or a score
 
 
@@ -22,8 +22,8 @@ def is_pmid_list(lines: Iterable[str]) -> bool:
 def read_pmid_list(lines: Iterable[str]) -> Iterator[Record]:
     started = False
     for number, line in enumerate(lines, 1):
-        line = _PREFIX.sub(" ", line).strip(" \t,;|\xa0")
-        if not line or columns_of([line]):
+        line = _PREFIX.sub(" ", line).strip().strip(" \t,;|")
+        if not any(map(str.isalnum, line)) or columns_of([line]):
             continue
         papers = _papers(line)
         if papers:
@@ -36,7 +36,7 @@ def read_pmid_list(lines: Iterable[str]) -> Iterator[Record]:
 def _papers(line: str) -> list[Paper]:
     if paper := _paper(line):
         return [paper]
-    cells = [cell for cell in _CELL_BREAK.split(line) if cell]
+    cells = [cell.strip() for cell in _CELL_BREAK.split(line) if cell.strip()]
     if len(cells) == 1:
         cells = line.split(maxsplit=1)
     first, *rest = cells

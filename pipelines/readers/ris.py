@@ -10,8 +10,8 @@ from pipelines.readers import fields
 from pipelines.readers.decisions import labels_in_note
 from pipelines.readers.markup import strip_markup, tidy
 
-RECORD_START = re.compile(r"^\W*TY {1,2}- ?\w", re.MULTILINE)
-_FIELD = re.compile(r"\ufeff?[ \t]*([A-Z][A-Z0-9]) {1,2}-(?:\s(.*))?")
+RECORD_START = re.compile(r"^\ufeff?[ \t]*TY {1,2}- ?\w", re.MULTILINE)
+_FIELD = re.compile(r"\ufeff?[ \t]*([A-Z][A-Z0-9])(?: -|\s\s[-–—])(?:\s(.*))?")
 _OWN_NOTE = re.compile(r"litwatch (id|decision|tag|note|flag): (.*)", re.DOTALL)
 _PUBMED = re.compile(r"pubmed|nlm|(?:ovid )?medline", re.IGNORECASE)
 

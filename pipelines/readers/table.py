@@ -76,8 +76,13 @@ def split_rows(text: str, separator: str, *, strict: bool = False) -> Iterator[R
     csv.field_size_limit(limits.RECORD_BYTES)
     # Tab-separated files are often written without quoting, and then a quote is only a character.
     is_quoted = separator != "\t" or not re.search(r'(?:^|\t)"(?:[^"\t]|"")*+(?:"[^\t\n]|\t[^"]*\Z|\Z)', text, re.M)
-    quoting = csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE
-    rows = csv.reader(io.StringIO(text), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=strict)
+    rows = csv.reader(
+        io.StringIO(text),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if is_quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=strict,
+    )
     start = 1
     try:
         for row in rows:
@@ -168,10 +173,12 @@ def _record(row: Row, columns: Columns, width: int, place: str) -> Paper | Unrea
         fields.add_named_flag(paper, flag)
     if cells["text"] and not paper.abstract:
         set_text(paper, "\n".join(filter(None, (paper.title, cells["text"]))))
-    noted = labels_in_note(cells["note"])
-    paper.note = "" if noted else cells["note"]
     excluded = [_OPPOSITE.get(label, label) for label in labels_in_cell(cells["exclusion"])]
-    paper.labels = labels_in_cell(cells["decision"]) or excluded or noted
+    paper.labels = labels_in_cell(cells["decision"]) or excluded
+    if paper.labels or not (noted := labels_in_note(cells["note"])):
+        paper.note = cells["note"]
+    else:
+        paper.labels = noted
     return fields.identified(paper, place)
 
 
