@@ -57,6 +57,7 @@ class Statement(Struct):
     stance: Stance
     confidence: float
     taxon: str | None
+    end_taxa: tuple[str | None, str | None]  # of the head and the tail, which differ for a host and its pathogen
     physical: bool
     method: Node | None
     cross_sentence: bool
@@ -102,7 +103,7 @@ def _statement(document: Document, relation: Relation, entities: dict[str, Entit
     mentions = entities[relation.head], entities[relation.tail]
     head, tail = (node_of(document, mention) for mention in mentions)
     if not relation.directed and tail.key < head.key:
-        head, tail = tail, head
+        head, tail, mentions = tail, head, mentions[::-1]
     spans = [_sentence_of(document, mention) for mention in mentions]
     start, end = min(span[0] for span in spans), max(span[1] for span in spans)
     return Statement(
@@ -112,6 +113,7 @@ def _statement(document: Document, relation: Relation, entities: dict[str, Entit
         stance="denied" if relation.negated else "speculated" if relation.speculated else "stated",
         confidence=relation.confidence,
         taxon=relation.taxon,
+        end_taxa=(mentions[0].taxon, mentions[1].taxon),
         physical=relation.physical,
         method=node_of(document, entities[relation.method]) if relation.method else None,
         cross_sentence=relation.cross_sentence,

@@ -10,9 +10,10 @@ from pipelines.errors import InputError, SettingsError
 from pipelines.topics.names import SHIPPED_TOPICS
 from search.conditions import AllOf, Terms
 from search.evidence import Explainer, Hit, Results
-from search.plan import make_plan
+from search.facts import NAME, Node
+from search.plan import Plan, Wanted, look_up, make_plan
 from search.query import Query
-from search.rows import IndexEntry, read_record, recency_of, to_row
+from search.rows import IndexEntry, joined, read_record, recency_of, to_row
 from search.stores import Store
 
 if TYPE_CHECKING:
@@ -85,8 +86,7 @@ class Index:
         return read_record(found[0][1]) if found else None
 
     def search(self, query: Query, lexicon: "Lexicon") -> Results:
-        plan = make_plan(query, lexicon)
-        self._check_topic(query)
+        plan = self.plan(query, lexicon)
         total, found = self.store.find(plan.where, plan.order, query.offset, query.limit)
         explainer = Explainer(plan)
         hits = [explainer.hit(read_record(record), plan.score(ranked_by)) for ranked_by, record in found]
@@ -95,8 +95,7 @@ class Index:
 
     def scan(self, query: Query, lexicon: "Lexicon") -> Iterator[Hit]:
         """Every hit, best first, whatever the query's limit and offset."""
-        plan = make_plan(query, lexicon)
-        self._check_topic(query)
+        plan = self.plan(query, lexicon)
         explainer = Explainer(plan)
         found = self.store.scan(plan.where, plan.order)
         return (explainer.hit(read_record(record), plan.score(ranked_by)) for ranked_by, record in found)
@@ -106,9 +105,24 @@ class Index:
         scored = {topic for topic, _ in self.store.tally("topics", "", AllOf(), _MOST_TOPICS)}
         return [*SHIPPED_TOPICS, *sorted(scored.difference(SHIPPED_TOPICS))]
 
-    def _check_topic(self, query: Query) -> None:
+    def names(self, start: str, limit: int) -> list[tuple[str, Node, str | None]]:
+        """The commonest names in the papers that begin so, each with what it stands for and that gene's taxon."""
+        terms = (term.split("\t") for term, _ in self.store.tally("names", start, AllOf(), limit))
+        return [(written, Node(key, name, kind), taxon or None) for written, key, kind, taxon, name in terms]
+
+    def resolve(self, name: str, lexicon: "Lexicon") -> Wanted:
+        """A name that no lexicon knows stands for what papers mostly mean by it, as in "CONSTANS (CO)"."""
+        wanted = look_up(name, lexicon)
+        if wanted.term:
+            for _, node, _ in self.names(joined(wanted.keys[0].removeprefix(NAME), ""), 1):
+                wanted.keys = list(dict.fromkeys([*wanted.keys, node.key]))
+        return wanted
+
+    def plan(self, query: Query, lexicon: "Lexicon") -> Plan:
+        plan = make_plan(query, lexicon, lambda name: self.resolve(name, lexicon))
         if query.topic and query.topic not in SHIPPED_TOPICS and query.topic not in (topics := self.topics()):
             raise InputError(f"No paper is scored on a topic {query.topic!r}. Choose from {', '.join(topics)}.")
+        return plan
 
     def papers_stating(self, fact_keys: Iterable[str]) -> dict[str, int]:
         """How many papers state each fact, leaving out those retracted."""

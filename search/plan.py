@@ -1,5 +1,6 @@
 """Turns a query into a condition, an order, and what to mark in the hits. Names are resolved here."""
 
+from collections.abc import Callable
 from math import ceil
 from typing import TYPE_CHECKING, get_args
 
@@ -46,7 +47,7 @@ class Plan(Struct):
         return (ranked_by // STRENGTH if self.order.field == "strength" else ranked_by) / SCALE
 
 
-def resolve(name: str, lexicon: "Lexicon") -> Wanted:
+def look_up(name: str, lexicon: "Lexicon") -> Wanted:
     name = name.strip()
     if name.startswith(NAME):
         return Wanted([name_key(name.removeprefix(NAME))])
@@ -61,10 +62,10 @@ def resolve(name: str, lexicon: "Lexicon") -> Wanted:
     return Wanted(list(dict.fromkeys(keys)), term)
 
 
-def make_plan(query: Query, lexicon: "Lexicon") -> Plan:
+def make_plan(query: Query, lexicon: "Lexicon", resolve: Callable[[str], Wanted]) -> Plan:
     query.check()
-    entities = [resolve(name, lexicon) for name in query.entities]
-    pair = [resolve(name, lexicon) for name in query.pair or ()]
+    entities = [resolve(name) for name in query.entities]
+    pair = [resolve(name) for name in query.pair or ()]
     parts = [*_filters(query, lexicon), *(_naming(wanted, query) for wanted in (*entities, *pair))]
     terms: list[Term] = []
     if query.words.strip():

@@ -26,7 +26,7 @@ FORMAT = 1  # of everything in this file; an index of another format is refilled
 PAPER_TEXTS = (*SECTIONS, "body", "entities")
 PAPER_KEYWORDS = (
     *("id", "identifiers", "state", "bands", "year", "journal", "sections", "organisms"),
-    *("placed", "names", "relations", "facts", "links", "topics"),
+    *("placed", "names", "relations", "discussed", "facts", "links", "topics"),
 )
 PAPER_NUMBERS = ("recency",)
 UNIT_TEXTS = ("words",)
@@ -38,7 +38,7 @@ DAY = 10**9  # `recency` is the day times this, plus a number that settles ties
 STRENGTH = 10**8  # `strength` is a score times this, plus the day
 STATED, DOUBTED, TOGETHER = 2.0, 1.0, 0.5  # the strength of a pair's evidence, before its confidence is added
 WINDOWS = {"window5": 5, "window7": 7}
-_LEAST_SCORE = 0.01
+_LEAST_SCORE = 0.02  # lower scores are not indexed, which spares most sentences a unit
 _TITLE_WEIGHT = 3
 
 Fields = dict[str, Any]
@@ -122,8 +122,8 @@ def to_row(entry: IndexEntry) -> Row:
     if paper.body:
         texts = [(passage.section, normalise(passage.text)) for passage in paper.body]
         fields["body"] = " ".join(text for _, text in texts)
-        for section in {section for section, _ in texts}:
-            fields[section] = " ".join([fields.get(section, ""), *(text for place, text in texts if place == section)])
+        for place, text in texts:
+            fields[place] = f"{fields.get(place, '')} {text}"
     fields["sections"] = [section for section in SECTIONS if fields.get(section)]
     units = _add_analysis(fields, paper, document) if document else []
     return Row(fields, units, _record(entry))
@@ -162,6 +162,7 @@ def _add_analysis(fields: Fields, paper: Paper, document: Document) -> list[Fiel
     stated = [statement.fact for statement in said if statement.stance == "stated"]
     fields["relations"] = list({fact.type for fact in stated})
     if "retracted" not in paper.flags:
+        fields["discussed"] = list({statement.fact.type for statement in said})
         fields["facts"] = list({fact.key for fact in stated})
         fields["links"] = _links(said)
     fields["organisms"] = [joined(taxon, int(share * 100 + 1e-6)) for taxon, share in document.organisms.items()]

@@ -39,6 +39,10 @@ def normalise(text: str) -> str:
     return text.encode().translate(_LOWER_OR_SPACE).decode()
 
 
+def _is_noun(word: str) -> bool:
+    return len(word) > 3 or word in _SHORT_NOUNS
+
+
 def _numbers(word: str) -> list[str]:
     """The word and its other grammatical number. A wrong guess is a word that no paper has."""
     if len(word) < 3 or not word.isalpha():
@@ -50,10 +54,10 @@ def _numbers(word: str) -> list[str]:
     if word.endswith(("ss", "x", "ch", "sh", "us")):
         return [word, word + "es"]
     if word.endswith("s"):
-        return [word, word[:-1]] if len(word) > 4 and not word.endswith("is") else [word]
+        return [word, word[:-1]] if _is_noun(word[:-1]) and not word.endswith("is") else [word]
     if word.endswith("y") and word[-2] not in "aeiou":
         return [word, word[:-1] + "ies"]
-    return [word, word + "s"] if len(word) > 3 or word in _SHORT_NOUNS else [word]
+    return [word, word + "s"] if _is_noun(word) else [word]
 
 
 def spellings(tokens: list[str], *, prefix: bool = False) -> list[tuple[str, ...]]:

@@ -5,6 +5,7 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -21,7 +22,7 @@ from search.stores.elastic_queries import Json, definition, to_query, to_sort, t
 
 _BULK_BYTES = 8_000_000
 _SCAN_PAGE = 250
-_QUESTION_SECONDS, _WRITE_SECONDS, _GREETING_SECONDS = 30, 300, 5
+_QUESTION_SECONDS, _WRITE_SECONDS, _GREETING_SECONDS = 15, 300, 5
 
 
 class Server(Struct, frozen=True):
@@ -133,7 +134,7 @@ class ElasticStore:
             first = f"{self._alias}-v{FORMAT}-{0:012x}"  # one name, so that workers that start together agree
             self._drop([name for name in self._in_use() if f"-v{FORMAT}-" not in name])
             self._create(first, self._alias)
-        refused = {}
+        refused: dict[str, str] = {}
         with self._client() as client:
             patient = client.options(request_timeout=_WRITE_SECONDS)
             kept = ["errors", "items.*._id", "items.*.status", "items.*.error"]
@@ -154,13 +155,16 @@ class ElasticStore:
                     yield result["_id"], _reason(result)
 
     def _whole(self, reply: Any) -> Any:
-        if "error" in reply or reply["timed_out"] or reply["_shards"]["failed"]:
+        if "error" in reply or reply["timed_out"] or reply["_shards"]["successful"] < reply["_shards"]["total"]:
             raise ServiceError(f"Elasticsearch at {self._server!r} gave only part of an answer. Try again.")
         return reply
 
     def _search(self, body: Json) -> Any:
         with self._client() as client:
-            return self._whole(client.search(index=self._alias, ignore_unavailable=True, body=body))
+            ask = partial(client.search, index=self._alias, ignore_unavailable=True, body=body)
+            with suppress(ServiceError, elasticsearch.ApiError):  # a rebuild may have swapped the index meanwhile
+                return self._whole(ask())
+            return self._whole(ask())
 
     def find(self, where: Condition, order: Order | None, offset: int, limit: int) -> tuple[int, list[Found]]:
         body = {"query": to_query(where), "sort": to_sort(order), "from": offset, "size": limit}

@@ -103,7 +103,7 @@ class Snapshot:
         """The number of matching papers and the best of them. Those that have no such number follow, newest first."""
         query = self._query(where)
         if order is None or order.field == "recency":
-            return self.papers.top(query, limit, order and order.field)
+            return self.papers.top(query, limit, order.field if order else None)
         column = self.papers.column(order.field)
         if column is None:
             total, ranked = self.papers.top(query, 0, "recency")

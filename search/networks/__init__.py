@@ -1,0 +1,1 @@
+"""The networks that facts add up to: building, writing and comparing them."""
