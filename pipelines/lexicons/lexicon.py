@@ -108,7 +108,13 @@ class Lexicon:
 
     def _unpack(self, hit: Hit) -> Entry:
         entry = hit.table.at(hit.number)
-        return (self.entry(entry.id) or entry) if self.loaded else entry
+        if not self.loaded:
+            return entry
+        if entry.id.startswith("AGI:") and (numbered := self.hits(name_key(entry.id))):  # TAIR's entry, and NCBI's
+            gene = self.unpack(numbered[0])
+            gene.absorb(entry)
+            return gene
+        return self.entry(entry.id) or entry
 
 
 def abbreviated_binomial(name: str) -> str | None:

@@ -8,13 +8,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import pipelines.lexicons
 from pipelines.lexicons.entry import Entry
 from pipelines.lexicons.keys import bag_key, name_key, stems_of
 from pipelines.lexicons.lexicon import SHIPPED, TAXON_PREFIX, abbreviated_binomial
+from pipelines.lexicons.providers import AGI_LOCUS
 from pipelines.lexicons.table import SUFFIX, write_table
+from pipelines.lexicons.tables import own_table
 
-OWN_TABLES = Path(pipelines.lexicons.__file__).parent / "tables"
 Row = dict[str, str]
 
 # Arthropods, molluscs, seed plants, fishes, mushrooms, lichens and the like: most of the species, few of the papers.
@@ -26,7 +26,6 @@ _PLACEHOLDER_GENE = re.compile(
     r"LOC\d+|Gm\d+|RGD\d+|.*Rik\d*|(?:si|zgc|wu|im|sb):.*|.*-ps\d*|21ur-.*|Os\d\dg\d+|\w+_\w+|.*\.\d+"
 )
 _HOMOLOGENE_SPECIES = {"10116", "4932", "7227", "6239", "4896", "4530", "9031", "9913", "9615", "8364"}
-_AGI = re.compile(r"AT[1-5CM]G\d{5}", re.IGNORECASE)
 _NERVOUS_SYSTEM = {"UBERON:0001017", "UBERON:0000955", "UBERON:0002240", "UBERON:0000966"}
 _ABSTRACT_REGION = re.compile(
     r"regional part of|segment of|subdivision of|anatomical|multi-|\b(?:future|presumptive)\b"
@@ -34,7 +33,7 @@ _ABSTRACT_REGION = re.compile(
 
 
 def rows(path: Path) -> Iterator[Row]:
-    with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8") as lines:
+    with gzip.open(path, "rt", encoding="utf-8") as lines:
         yield from csv.DictReader(lines, delimiter="\t", quoting=csv.QUOTE_NONE)
 
 
@@ -74,7 +73,7 @@ def genes(folder: Path) -> Iterator[Entry]:
             entry = entry_of(row, "gene", "full_names", longest=60)
             entry.taxon = "562" if name == "ecoli" else row["taxon"]
             entry.synonyms = [synonym for synonym in entry.synonyms if not _PLACEHOLDER_GENE.fullmatch(synonym)]
-            entry.xrefs = [f"AGI:{name.upper()}" for name in entry.names if _AGI.fullmatch(name)]
+            entry.xrefs = [f"AGI:{name.upper()}" for name in entry.names if AGI_LOCUS.fullmatch(name)]
             yield entry
 
     for name in ("human", "mouse", "ecoli", "arabidopsis", "zebrafish"):
@@ -110,7 +109,7 @@ def chemicals(folder: Path) -> list[Entry]:
 
 
 def locations(folder: Path) -> Iterator[Entry]:
-    extra = {row["id"]: listed(row, "synonyms") for row in rows(OWN_TABLES / "locations.tsv")}
+    extra = {row["id"]: listed(row, "synonyms") for row in own_table("locations")}
     for row in rows(folder / "go_cellular_component.tsv.gz"):
         entry = entry_of(row, "location")
         entry.synonyms += extra.get(entry.id, [])
@@ -121,7 +120,7 @@ def locations(folder: Path) -> Iterator[Entry]:
 
 def organisms(folder: Path) -> Iterator[Entry]:
     table = {row["id"]: row for row in rows(folder / "taxonomy.tsv.gz")}
-    everyday = {row["id"]: listed(row, "synonyms") for row in rows(OWN_TABLES / "organisms.tsv")}
+    everyday = {row["id"]: listed(row, "synonyms") for row in own_table("organisms")}
     taken = {name_key(name) for names in everyday.values() for name in names}
     studied = {row["name"] for row in rows(folder / "mesh.tsv.gz")}
     known_genera = {row["name"].split()[0] for row in table.values() if row["common_names"]}
@@ -153,7 +152,7 @@ def organisms(folder: Path) -> Iterator[Entry]:
 
 def brain_regions(atlases: Path, folder: Path) -> list[Entry]:
     table = {row["id"]: row for row in rows(atlases / "uberon_nervous_system.tsv.gz")}
-    extra = {row["id"]: listed(row, "synonyms") for row in rows(OWN_TABLES / "brain_regions.tsv")}
+    extra = {row["id"]: listed(row, "synonyms") for row in own_table("brain_regions")}
 
     def parents(identifier: str) -> list[str]:
         """Skips the abstract classes that stand between a region and the one around it."""
@@ -197,7 +196,7 @@ def main() -> None:
         *locations(folder),
         *organisms(folder),
         *brain_regions(data / "neuro" / "lexicons" / "packaged", folder),
-        *(entry_of(row, "method") for row in rows(OWN_TABLES / "methods.tsv")),
+        *(entry_of(row, "method") for row in own_table("methods")),
     ]
     print(write_table(SHIPPED / f"shipped{SUFFIX}", entries, "compiled by pipelines.training.lexicons"), "entries")
 

@@ -1,0 +1,88 @@
+"""The ways in which papers write a gene's name, traced back to the lexicon's."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pipelines.lexicons.keys import name_key, words_of
+
+# How a variant came about, from the surest to the most doubtful.
+AS_WRITTEN, WITHOUT_PREFIX, RESPELT, TRIMMED, EXTENDED, LEARNT, ORTHOLOGUE = STEPS = range(7)
+
+_PREFIXES = {
+    "h": "9606", "hu": "9606", "Hs": "9606", "hs": "9606", "hsa-": "9606", "rh": "9606", "m": "10090", "Mm": "10090",
+    "mmu-": "10090", "r": "10116", "rno-": "10116", "d": "7227", "Dm": "7227", "x": "8355", "X": "8355", "Xl": "8355",
+    "z": "7955", "zf": "7955", "y": "4932", "Sc": "4932", "Sp": "4896", "Ce": "6239", "Ec": "562", "At": "3702",
+    "Ath": "3702", "Os": "4530", "Zm": "4577", "Ta": "4565", "Hv": "4513", "Sl": "4081", "Le": "4081", "St": "4113",
+    "Nt": "4097", "Nb": "4100", "Gm": "3847", "Mt": "3880", "Bn": "3708", "Gh": "3635", "Vv": "29760", "Md": "3750",
+}  # fmt: skip
+_PREFIXED = re.compile(
+    f"({'|'.join(sorted(_PREFIXES, key=len, reverse=True))})" + r"(?:(?<!X)-?(?=[A-Z].)|(?<=-)|(?<=X)(?=[a-z]{3}))(.+)"
+)
+_NUMERALS = dict(zip("i ii iii iv v vi vii viii ix x xi xii".split(), map(str, range(1, 13)), strict=True))  # noqa: SIM905
+_LETTERS = {"alpha": "a", "beta": "b", "gamma": "g", "delta": "d", "epsilon": "e", "kappa": "k", "zeta": "z"}
+_GREEK = re.compile("|".join(_LETTERS))
+_NOISE = frozenset(
+    {"protein", "proteins", "gene", "genes", "the", "type", "subunit", "isoform", "mrna", "human", "mouse", "rat", "of"}
+)
+_DECORATION = re.compile(
+    r"^(?:p-?|phospho-|si-?|sh-?|s|c-|pro-?)(?=[A-Z])|(?<=\d)p$|(?<=\d)-\d+$|-[35]p$|(?:KO|ko|tg|Tg|ox|OX|-/-|Δ|Delta)$"
+)
+_LIST = re.compile(
+    r"(.*?[^\W\d][- ]?)(\d+[a-zA-Z]?|[A-Z]|alpha|beta|[αβ])((?:(?:/|,? and |, | or )-?(?:\d+[a-zA-Z]?|[A-Z]|beta|gamma|[βγ]))+)"
+)
+
+
+class Variant(NamedTuple):
+    key: str
+    step: int
+    spelling: str  # to compare letter case with
+
+
+def species_prefix(name: str) -> str | None:
+    """The species that the "h" of hRXRα or the "At" of AtFT stands for."""
+    if re.match(r"AT[1-5CM]G\d{5}", name, re.IGNORECASE):
+        return "3702"
+    prefixed = _PREFIXED.fullmatch(name)
+    return _PREFIXES[prefixed[1]] if prefixed else None
+
+
+def members(name: str) -> list[str]:
+    """Turns "Smad1/5/8" into its three names."""
+    listed = _LIST.fullmatch(name)
+    if not listed:
+        return [name]
+    return [listed[1] + suffix for suffix in [listed[2], *re.findall(r"(?!and|or|nd|d |r )[^\W_]+", listed[3])]]
+
+
+def variants(name: str) -> list[Variant]:
+    found: dict[str, Variant] = {}
+    for variant in _variants(name):
+        found.setdefault(variant.key, variant)
+    return [variant for key, variant in found.items() if key]
+
+
+def _variants(name: str) -> Iterator[Variant]:
+    yield Variant(name_key(name), AS_WRITTEN, name)
+    if prefixed := _PREFIXED.fullmatch(name):
+        yield Variant(name_key(prefixed[2]), WITHOUT_PREFIX, prefixed[2])
+    bare = prefixed[2] if prefixed else name
+    words = words_of(re.sub(r"\s*\([^()]*\)", "", bare))
+    for step, kept in ((RESPELT, words), (TRIMMED, [word for word in words if word not in _NOISE])):
+        key = "".join(kept)
+        arabic = "".join(_NUMERALS.get(word, word) for word in kept)
+        for respelt in (
+            key,
+            arabic,
+            _GREEK.sub(lambda greek: _LETTERS[greek[0]], arabic),
+            re.sub("^microrna", "mir", key),
+        ):
+            yield Variant(respelt, step, bare)
+    for source in (name, bare):
+        trimmed = _DECORATION.sub("", source)
+        yield Variant(name_key(trimmed), TRIMMED, trimmed)
+    key = name_key(bare)
+    if bare.endswith("s"):
+        yield Variant(key[:-1], TRIMMED, bare[:-1])
+    if len(key) > 2:
+        yield from (Variant(key + ending, EXTENDED, bare) for ending in ("1", "a", "protein"))
