@@ -11,7 +11,6 @@ from monitor import shutdown
 from monitor.crawl.cursor import FIRST_CRAWL, OVERLAP
 from monitor.crawl.records import want_full_text
 from monitor.crawl.run import Run
-from monitor.files import read_batches
 from monitor.ledger.store import Chooser
 from monitor.planning import watch_rules
 from monitor.progress import progress_bar
@@ -19,6 +18,7 @@ from monitor.settings import Watch
 from monitor.sources import Services
 from monitor.sources.bulk import BulkFile
 from monitor.workspace import Workspace
+from pipelines.batches import read_batches
 from pipelines.errors import ServiceError
 from pipelines.paper import Paper, Record
 from pipelines.selection import Selector

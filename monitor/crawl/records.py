@@ -1,7 +1,6 @@
 """Stores what a search found, and remembers what it still owes."""
 
 from collections.abc import Iterable, Sequence
-from datetime import timedelta
 
 from monitor.crawl.run import Run
 from monitor.ledger.database import IN_LIST, as_json
@@ -10,7 +9,6 @@ from monitor.sources import Fetched
 from pipelines.paper import Deletion, Paper, Unreadable
 
 RECHECK_DAYS = 7
-_AWAITED_FOR = timedelta(days=365)
 
 
 def store_fetched(run: Run, papers: list[Paper], watch: str | None = None) -> Stored:
@@ -57,15 +55,14 @@ class Awaited:
         self._key = [source, watch]
 
     def due(self) -> list[str]:
-        """After its first day a record is asked for daily, for a year."""
-        oldest = (self._run.today - _AWAITED_FOR).isoformat()
-        return self._ids("first_day >= ?4 AND last_day != ?3", self._run.day, oldest)
+        """After its first day a record is asked for daily, until it comes or is deleted."""
+        return self._ids("last_day != ?3")
 
     def overdue(self) -> set[str]:
-        return set(self._ids("first_day < ?3", self._run.day))
+        return set(self._ids("first_day < ?3"))
 
     def missed_today(self) -> list[str]:
-        return self._ids("first_day = ?3 AND id NOT IN (SELECT id FROM unreadable)", self._run.day)
+        return self._ids("first_day = ?3 AND id NOT IN (SELECT id FROM unreadable)")
 
     def arrived(self, ids: Iterable[str | None]) -> None:
         sql = f"DELETE FROM awaited WHERE source = ? AND watch = ? AND id {IN_LIST}"
@@ -83,6 +80,7 @@ class Awaited:
                 [(*self._key, uid, run.day) for uid in [*batch.missing, *(record.id for record in batch.unreadable)]],
             )
 
-    def _ids(self, condition: str, *parameters: str) -> list[str]:
+    def _ids(self, condition: str) -> list[str]:
+        """In the condition, ?3 is today."""
         sql = f"SELECT id FROM awaited WHERE source = ?1 AND watch = ?2 AND {condition} ORDER BY id"
-        return self._run.ledger.db.column(sql, [*self._key, *parameters])
+        return self._run.ledger.db.column(sql, [*self._key, self._run.day])
