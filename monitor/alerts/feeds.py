@@ -10,7 +10,7 @@ from lxml.builder import ElementMaker
 from monitor.alerts.items import Item, latest_hits, watch_items
 from monitor.alerts.saved import get_alert
 from monitor.clock import stamp
-from monitor.web.links import feed_path, search_path, watch_path
+from monitor.web.links import feed_path, watch_path
 from monitor.workspace import Workspace
 
 MOST_ENTRIES = 200
@@ -32,11 +32,10 @@ def watch_feed(workspace: Workspace, name: str) -> bytes:
     return _feed(workspace, name, query, feed_path("watch", name), watch_path(name), items)
 
 
-def alert_feed(workspace: Workspace, name: str) -> bytes:
-    alert = get_alert(workspace, name)
-    items = latest_hits(workspace, name, MOST_ENTRIES)
-    path = feed_path("alert", alert.name)
-    return _feed(workspace, alert.name, alert.describe(), path, search_path(alert.query), items)
+def alert_feed(workspace: Workspace, alert_id: int) -> bytes:
+    alert = get_alert(workspace, alert_id)
+    items = latest_hits(workspace, alert.id, MOST_ENTRIES)
+    return _feed(workspace, alert.name, alert.describe(), feed_path("alert", alert.id), f"/alerts/{alert.id}", items)
 
 
 def _feed(workspace: Workspace, name: str, about: str, own_path: str, page_path: str, items: list[Item]) -> bytes:
@@ -55,11 +54,8 @@ def _feed(workspace: Workspace, name: str, about: str, own_path: str, page_path:
 
 
 def _entry(item: Item, site: str, own_path: str) -> etree._Element:
-    sentence = "".join(f"<b>{escape(text)}</b>" if marked else escape(text) for text, marked in item.sentence)
-    facts = [
-        f"<b>New: {escape(fact.claim)}</b> (confidence {fact.confidence:.2f})<br>{escape(fact.sentence)}"
-        for fact in item.facts
-    ]
+    sentence = "".join(f"<b>{escape(text)}</b>" if marked else escape(text) for text, marked in item.lead)
+    facts = [f"<b>New: {escape('; '.join(claims))}</b><br>{escape(said)}" for said, claims in item.claims.items()]
     link = f'<a href="{escape(site + item.path)}">Open in litwatch</a>'
     paragraphs = [escape(" · ".join(item.details)), sentence, *facts, link]
     return _element.entry(

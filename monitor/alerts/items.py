@@ -6,7 +6,6 @@ from urllib.parse import quote
 import msgspec
 from msgspec import Struct
 
-from monitor.alerts.recipients import alert_id
 from monitor.ledger import Ledger
 from monitor.ledger.database import IN_LIST, as_json
 from monitor.ledger.verdicts import Taken
@@ -63,6 +62,19 @@ class Item(Struct):
         return [part for part in (self.citation, identifier, probability, also) if part]
 
     @property
+    def claims(self) -> dict[str, list[str]]:
+        """Each sentence that holds new facts, with those facts in words."""
+        claims: dict[str, list[str]] = {}
+        for fact in self.facts:
+            claims.setdefault(fact.sentence, []).append(f"{fact.claim} (confidence {fact.confidence:.2f})")
+        return claims
+
+    @property
+    def lead(self) -> Pieces:
+        """The best sentence, unless it is shown anyway as a fact's."""
+        return [] if "".join(text for text, _ in self.sentence) in self.claims else self.sentence
+
+    @property
     def path(self) -> str:
         """Its page in litwatch, with the watch's decision buttons."""
         return watch_path(self.watch, "review", paper=self.paper.id) if self.watch else paper_path(self.paper.id)
@@ -104,12 +116,12 @@ def watch_items(workspace: Workspace, watch: str, taken: list[Taken]) -> list[It
     return items
 
 
-def alert_items(ledger: Ledger, alert: str, ids: list[str]) -> list[Item]:
+def alert_items(ledger: Ledger, alert_id: int, ids: list[str]) -> list[Item]:
     """An alert's hits among these papers, in the order it found them, without facts that were struck since."""
     papers, struck = live_papers(ledger, ids), ledger.struck.of(ids)
     sql = f"SELECT paper, at, finding FROM alert_hits WHERE alert = ? AND paper {IN_LIST} ORDER BY at DESC, rowid"
     items = []
-    for paper_id, at, stored in ledger.db.execute(sql, [alert_id(ledger.db, alert), as_json(list(papers))]):
+    for paper_id, at, stored in ledger.db.execute(sql, [alert_id, as_json(list(papers))]):
         finding = msgspec.json.decode(stored, type=Finding)
         facts = [fact for fact in finding.facts if fact.key not in struck.get(paper_id, [])]
         if facts or not finding.facts:
@@ -117,10 +129,9 @@ def alert_items(ledger: Ledger, alert: str, ids: list[str]) -> list[Item]:
     return items
 
 
-def latest_hits(workspace: Workspace, alert: str, limit: int = 100) -> list[Item]:
+def latest_hits(workspace: Workspace, alert_id: int, limit: int = 100) -> list[Item]:
     sql = "SELECT paper FROM alert_hits WHERE alert = ? ORDER BY at DESC, rowid LIMIT ?"
-    db = workspace.ledger.db
-    return alert_items(workspace.ledger, alert, db.column(sql, [alert_id(db, alert), limit]))
+    return alert_items(workspace.ledger, alert_id, workspace.ledger.db.column(sql, [alert_id, limit]))
 
 
 def _best_sentence(document: Document, title_end: int, keywords: KeywordMatcher) -> str:

@@ -84,17 +84,20 @@ def _new_facts(workspace: Workspace, alert: Alert, ids: list[str]) -> dict[str, 
         return {}
     earlier = Counter(index.papers_stating(key for edge in edges for key in _keys_implying(edge.fact)))
     earlier.subtract(_stated_in(workspace, ids))
+    stated = {(paper, edge.fact.key) for edge in edges for paper in edge.papers}
     findings: dict[str, Finding] = defaultdict(Finding)
     for edge in sorted(edges, key=lambda edge: -edge.confidence):
-        if all(earlier[key] <= 0 for key in _keys_implying(edge.fact)):
+        own, *fuller = _keys_implying(edge.fact)
+        if all(earlier[key] <= 0 for key in (own, *fuller)):
             claim = edge.fact.wording(edge.head, edge.tail)
             for paper, surest in {said.paper: said for said in reversed(edge.evidence)}.items():
-                findings[paper].facts.append(NewFact(edge.fact.key, claim, surest.confidence, surest.sentence))
+                if not any((paper, key) in stated for key in fuller):
+                    findings[paper].facts.append(NewFact(own, claim, surest.confidence, surest.sentence))
     return findings
 
 
 def _keys_implying(fact: Fact) -> list[str]:
-    """That A regulates B is no news once A is known to activate B, and likewise for a link and its direction."""
+    """Its own, then those of its fuller forms: that A regulates B is no news once A is known to activate B."""
     forms = [fact]
     if not fact.directed:
         forms += [replace(fact, directed=True), replace(fact, directed=True, head=fact.tail, tail=fact.head)]

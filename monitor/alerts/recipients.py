@@ -22,7 +22,7 @@ class Recipient(msgspec.Struct):
     token: str  # whoever has it may change these choices; empty until the first mail or choice
     frequency: Frequency
     watches: dict[str, bool]  # those that list the address in `notify`, and whether their mail is wanted
-    alerts: list[str]
+    alerts: dict[int, str]  # id -> name
     digest_at: str | None
 
 
@@ -43,8 +43,8 @@ def get_recipient(workspace: Workspace, address: str) -> Recipient:
         for name, watch in workspace.settings.watches.items()
         if address.lower() in map(str.lower, watch.notify)
     }
-    alerts = db.column("SELECT name FROM alerts JOIN subscriptions ON alert = id WHERE recipient = ?", [address])
-    return Recipient(address, token, frequency, watches, sorted(alerts), digest_at)
+    alerts = db.execute("SELECT id, name FROM alerts JOIN subscriptions ON alert = id WHERE recipient = ?", [address])
+    return Recipient(address, token, frequency, watches, dict(alerts.fetchall()), digest_at)
 
 
 def recipient_by_token(workspace: Workspace, token: str) -> Recipient:
@@ -64,7 +64,7 @@ def token_of(db: Database, address: str) -> str:
     return db.value("SELECT token FROM recipients WHERE address = ?", [address])
 
 
-def subscribe(workspace: Workspace, address: str, *, alert: str | None = None, watch: str | None = None) -> None:
+def subscribe(workspace: Workspace, address: str, *, alert: int | None = None, watch: str | None = None) -> None:
     """Adds an alert, or turns a watch that lists the address on again."""
     db = workspace.ledger.db
     with db.transaction():
@@ -72,21 +72,23 @@ def subscribe(workspace: Workspace, address: str, *, alert: str | None = None, w
         if recipient.frequency == "never":
             raise InputError(f"{recipient.address} has stopped all mail. Choose a frequency for that address first.")
         if alert is not None:
-            db.execute("INSERT OR IGNORE INTO subscriptions VALUES (?, ?)", [recipient.address, alert_id(db, alert)])
+            require_alert(db, alert)
+            db.execute("INSERT OR IGNORE INTO subscriptions VALUES (?, ?)", [recipient.address, alert])
         if watch is not None:
             if watch not in recipient.watches:
                 raise InputError(f"The watch {watch!r} does not mail {recipient.address}. Add the address to `notify`.")
             db.execute("DELETE FROM muted_watches WHERE recipient = ? AND watch = ?", [recipient.address, watch])
 
 
-def unsubscribe(workspace: Workspace, address: str, *, alert: str | None = None, watch: str | None = None) -> None:
+def unsubscribe(workspace: Workspace, address: str, *, alert: int | None = None, watch: str | None = None) -> None:
     """Stops an alert's or a watch's mail or, given neither, all mail."""
     db = workspace.ledger.db
     with db.transaction():
         address = _enrolled(workspace, address).address
         if alert is not None:
+            require_alert(db, alert)
             for table in ("subscriptions", "pending_news"):
-                db.execute(f"DELETE FROM {table} WHERE recipient = ? AND alert = ?", [address, alert_id(db, alert)])
+                db.execute(f"DELETE FROM {table} WHERE recipient = ? AND alert = ?", [address, alert])
         if watch is not None:
             workspace.watch(watch)
             db.execute("INSERT OR IGNORE INTO muted_watches VALUES (?, ?)", [address, watch])
@@ -110,12 +112,9 @@ def set_frequency(workspace: Workspace, address: str, frequency: str, *, now: da
             db.execute("DELETE FROM mailed WHERE recipient = ? AND mail NOT IN (SELECT id FROM outbox)", [address])
 
 
-def alert_id(db: Database, name: str) -> int:
-    if found := db.value("SELECT id FROM alerts WHERE name = ?", [" ".join(name.split())]):
-        return found
-    names = db.column("SELECT name FROM alerts ORDER BY name")
-    known = f"The alerts are: {', '.join(names)}." if names else "There are none yet."
-    raise NotFoundError(f"No alert named {name!r}. {known}")
+def require_alert(db: Database, alert: int) -> None:
+    if alert not in db.column("SELECT id FROM alerts"):
+        raise NotFoundError(f"There is no alert number {alert}. It may have been deleted.")
 
 
 def _enrolled(workspace: Workspace, typed: str) -> Recipient:

@@ -7,10 +7,10 @@ from typing import Literal, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from monitor.alerts.recipients import alert_id, subscribe
+from monitor.alerts.recipients import require_alert, subscribe
 from monitor.clock import stamp
 from monitor.workspace import Workspace
-from pipelines.errors import InputError
+from pipelines.errors import InputError, NotFoundError
 from search.query import Query
 
 Kind = Literal["search", "facts"]
@@ -45,8 +45,8 @@ def create_alert(
 ) -> Alert:
     """The alert tells of papers that are crawled from now on. The reference list is copied into the ledger."""
     name = " ".join(name.split())
-    if not name.strip(".") or len(name) > LONGEST_NAME or not name.isprintable() or "/" in name:
-        raise InputError(f"An alert needs a name of 1 to {LONGEST_NAME} printable characters, without a slash.")
+    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        raise InputError(f"An alert needs a name of 1 to {LONGEST_NAME} printable characters.")
     query = _standing_query(workspace, query, kind)
     if reference:
         if kind != "facts":
@@ -63,9 +63,10 @@ def create_alert(
             "INSERT INTO alerts (name, kind, query, created_at, reference, reference_data) VALUES (?, ?, ?, ?, ?, ?)",
             [name, kind, query.to_json(), stamp(), *stored_reference],
         )
+        alert_id = alert_named(workspace, name).id
         for address in recipients:
-            subscribe(workspace, address, alert=name)
-    return get_alert(workspace, name)
+            subscribe(workspace, address, alert=alert_id)
+    return get_alert(workspace, alert_id)
 
 
 def list_alerts(workspace: Workspace) -> list[Alert]:
@@ -80,18 +81,26 @@ def list_alerts(workspace: Workspace) -> list[Alert]:
     ]
 
 
-def get_alert(workspace: Workspace, name: str) -> Alert:
-    wanted = alert_id(workspace.ledger.db, name)
-    return next(alert for alert in list_alerts(workspace) if alert.id == wanted)
+def get_alert(workspace: Workspace, alert_id: int) -> Alert:
+    require_alert(workspace.ledger.db, alert_id)
+    return next(alert for alert in list_alerts(workspace) if alert.id == alert_id)
 
 
-def delete_alert(workspace: Workspace, name: str) -> None:
+def alert_named(workspace: Workspace, name: str) -> Alert:
+    if alert_id := workspace.ledger.db.value("SELECT id FROM alerts WHERE name = ?", [" ".join(name.split())]):
+        return get_alert(workspace, alert_id)
+    alerts = list_alerts(workspace)
+    known = f"The alerts are: {', '.join(alert.name for alert in alerts)}." if alerts else "There are none yet."
+    raise NotFoundError(f"No alert named {name!r}. {known}")
+
+
+def delete_alert(workspace: Workspace, alert_id: int) -> None:
     db = workspace.ledger.db
     with db.transaction():
-        doomed = alert_id(db, name)
-        db.execute("DELETE FROM alerts WHERE id = ?", [doomed])
+        require_alert(db, alert_id)
+        db.execute("DELETE FROM alerts WHERE id = ?", [alert_id])
         for table in ("subscriptions", "to_match", "alert_hits", "pending_news"):
-            db.execute(f"DELETE FROM {table} WHERE alert = ?", [doomed])
+            db.execute(f"DELETE FROM {table} WHERE alert = ?", [alert_id])
 
 
 def _standing_query(workspace: Workspace, query: Query, kind: Kind) -> Query:

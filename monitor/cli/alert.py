@@ -57,7 +57,7 @@ def add(name: str, query: "Query", notify: tuple[str, ...], new_facts: bool, ref
     )
     click.echo(f"Saved {saved.name!r}: {saved.describe()}.", err=True)
     click.echo(f"Mail: {', '.join(saved.recipients) or 'nobody yet; see `litwatch alert subscribe`'}", err=True)
-    click.echo(f"Feed: {workspace.settings.web.url}{feed_path('alert', saved.name)}", err=True)
+    click.echo(f"Feed: {workspace.settings.web.url}{feed_path('alert', saved.id)}", err=True)
 
 
 @alert.command("list")
@@ -80,7 +80,7 @@ def list_() -> None:
         click.echo(f"{saved.name}: {saved.describe()} ({counted(saved.hits, 'paper')} so far)")
     for recipient in list_recipients(workspace):
         sources = [f"watch {name}" + ("" if wanted else " (off)") for name, wanted in recipient.watches.items()]
-        sources += [f"alert {name}" for name in recipient.alerts]
+        sources += [f"alert {name}" for name in recipient.alerts.values()]
         click.echo(f"{recipient.address}, {recipient.frequency}: {', '.join(sources) or 'nothing'}")
 
 
@@ -92,10 +92,11 @@ def remove(name: str) -> None:
     \b
     litwatch alert remove cold
     """
-    from monitor.alerts.saved import delete_alert
+    from monitor.alerts.saved import alert_named, delete_alert
     from monitor.workspace import Workspace
 
-    delete_alert(Workspace.open(), name)
+    workspace = Workspace.open()
+    delete_alert(workspace, alert_named(workspace, name).id)
     click.echo(f"Deleted {name!r}.", err=True)
 
 
@@ -109,12 +110,14 @@ def subscribe(address: str, alert_name: str | None, watch: str | None) -> None:
     \b
     litwatch alert subscribe me@example.org --alert cold
     """
-    from monitor.alerts import recipients
+    from monitor.alerts import recipients, saved
     from monitor.workspace import Workspace
 
     if not alert_name and not watch:
         raise click.UsageError("Give --alert NAME or --watch NAME.")
-    recipients.subscribe(Workspace.open(), address, alert=alert_name, watch=watch)
+    workspace = Workspace.open()
+    alert_id = None if alert_name is None else saved.alert_named(workspace, alert_name).id
+    recipients.subscribe(workspace, address, alert=alert_id, watch=watch)
     click.echo(f"{address} is subscribed.", err=True)
 
 
@@ -128,10 +131,12 @@ def unsubscribe(address: str, alert_name: str | None, watch: str | None) -> None
     \b
     litwatch alert unsubscribe me@example.org --watch flowering
     """
-    from monitor.alerts import recipients
+    from monitor.alerts import recipients, saved
     from monitor.workspace import Workspace
 
-    recipients.unsubscribe(Workspace.open(), address, alert=alert_name, watch=watch)
+    workspace = Workspace.open()
+    alert_id = None if alert_name is None else saved.alert_named(workspace, alert_name).id
+    recipients.unsubscribe(workspace, address, alert=alert_id, watch=watch)
     click.echo(f"{address} is unsubscribed.", err=True)
 
 

@@ -37,11 +37,11 @@ def send_news(workspace: Workspace, *, now: datetime, failing: dict[str, tuple[d
 
 
 def _deliver(workspace: Workspace, outbox: Outbox, now: datetime) -> int:
+    if not (due := outbox.due(now)):
+        return 0
     from monitor.mail.transport import RefusedError, open_transport
 
-    due, sent = outbox.due(now), 0
-    if not due:
-        return 0
+    sent = 0
     try:
         with open_transport(workspace) as send:
             for mail in filter(None, map(outbox.get, due)):

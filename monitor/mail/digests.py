@@ -4,17 +4,15 @@ from collections import defaultdict
 from datetime import datetime, time, timedelta
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from monitor.alerts.items import Item, alert_items, watch_items
-from monitor.alerts.recipients import Recipient, alert_id, get_recipient, readers_of, token_of
-from monitor.alerts.saved import get_alert
+from monitor.alerts.recipients import Recipient, get_recipient, readers_of, token_of
 from monitor.clock import stamp
 from monitor.ledger.database import IN_LIST, as_json
 from monitor.ledger.verdicts import Taken
 from monitor.mail.letters import write_letter
 from monitor.mail.outbox import Outbox
-from monitor.web.links import search_path, watch_path
+from monitor.web.links import watch_path
 from monitor.web.wording import counted
 from monitor.workspace import Workspace
 
@@ -92,10 +90,9 @@ def _queue_digest(workspace: Workspace, recipient: Recipient, now: datetime) -> 
     for watch, wanted in recipient.watches.items():
         if wanted and news[watch]:
             sections += _watch_sections(workspace, watch, news[watch])
-    for alert in recipient.alerts:
-        items = alert_items(workspace.ledger, alert, news[alert_id(db, alert)])
-        path = search_path(replace(get_alert(workspace, alert).query, newest_first=True))
-        sections.append(Section("alert", alert, path, items, [item.paper.id for item in items]))
+    for alert, name in recipient.alerts.items():
+        items = alert_items(workspace.ledger, alert, news[alert])
+        sections.append(Section("alert", name, f"/alerts/{alert}", items, [item.paper.id for item in items]))
     if not (sections := _list_each_once(sections)):
         return False
 

@@ -16,10 +16,10 @@ LINE_WIDTH = 76
 
 def write_letter(workspace: Workspace, recipient: str, subject: str, template: str, **context: Any) -> Letter:
     site = workspace.settings.web.url
-    choices_url = f"{site}/mail/{token_of(workspace.ledger.db, recipient)}"
-    context |= {"site": site, "recipient": recipient, "subject": subject, "choices_url": choices_url}
+    unsubscribe_url = f"{site}/unsubscribe/{token_of(workspace.ledger.db, recipient)}"
+    context |= {"site": site, "recipient": recipient, "subject": subject, "unsubscribe_url": unsubscribe_url}
     text, html = (_templates().get_template(f"{template}.{kind}").render(context) for kind in ("txt", "html"))
-    return Letter(f"[litwatch] {subject}", text, html, f"{choices_url}/unsubscribe")
+    return Letter(f"[litwatch] {subject}", text, html, unsubscribe_url)
 
 
 def _wrap(text: str, indent: str = "", first: str | None = None) -> str:

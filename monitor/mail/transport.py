@@ -1,7 +1,6 @@
 """Puts mail on its way: to an SMTP server, or into a folder."""
 
 import email.policy
-import ipaddress
 import smtplib
 import ssl
 from collections.abc import Callable, Iterator
@@ -15,6 +14,7 @@ from urllib.parse import quote
 
 from monitor.mail.outbox import Mail
 from monitor.settings import MailSettings, secret
+from monitor.web.guards import is_loopback
 from monitor.workspace import Workspace
 from pipelines.errors import ServiceError
 
@@ -81,7 +81,7 @@ def _connect(host: str, settings: MailSettings, home: Path) -> smtplib.SMTP:
         context = ssl.create_default_context(cafile=home / settings.ca_file if settings.ca_file else None)
     except OSError as error:
         raise ServiceError(f"Cannot read the certificates in mail.ca_file ({settings.ca_file}): {error}.") from error
-    loopback = _is_loopback(host)
+    loopback = is_loopback(host)
     if loopback and not settings.username and not settings.ca_file:
         # TLS is optional here, so a local relay's self-signed certificate must not be worse than having none.
         context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
@@ -107,13 +107,6 @@ def _connect(host: str, settings: MailSettings, home: Path) -> smtplib.SMTP:
         server.close()
         raise
     return server
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def _submit(mail: Mail, sender: str, server: smtplib.SMTP) -> None:

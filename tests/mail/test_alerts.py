@@ -94,23 +94,21 @@ def test_a_full_text_adds_facts_to_the_feed_and_striking_takes_them_out(news):
     news.add(1, fact=("ZZC1", "ZZD1", {}), abstract="ZZA1 acts on ZZB1.", body=body)
     news.index_and_send()
     assert news.mailed(BOB) == [[1]]
-    assert alert_feed(news.workspace, "mine").count(b"New: ") == 2
+    assert alert_feed(news.workspace, 1).count(b"New: ") == 2
 
     news.workspace.ledger.struck.set("1", "regulation|name:zza1|>|name:zzb1", struck=True)
-    [entry] = feedparser.parse(alert_feed(news.workspace, "mine")).entries
+    [entry] = feedparser.parse(alert_feed(news.workspace, 1)).entries
     assert "ZZC1 regulates ZZD1" in entry.summary and "ZZA1" not in entry.summary
 
 
 def test_unsubscribing_from_an_alert_leaves_its_feed(news):
     save(news, Query(words="cold"))
-    unsubscribe(news.workspace, BOB.upper(), alert="mine")
+    unsubscribe(news.workspace, BOB.upper(), alert=1)
     news.add(1)
     news.index_and_send()
 
     assert news.mailed(BOB) == []
-    assert [entry.title for entry in feedparser.parse(alert_feed(news.workspace, "mine")).entries] == [
-        "Made-up paper 1"
-    ]
+    assert [entry.title for entry in feedparser.parse(alert_feed(news.workspace, 1)).entries] == ["Made-up paper 1"]
 
 
 def test_a_watch_feed_puts_news_first_and_leaves_out_the_discarded(news):
@@ -129,7 +127,7 @@ def test_markup_and_control_characters_stay_text_in_a_feed(news):
     news.add(1, title=f"{title}\x01\nend", abstract="Cold <img src=x> \x08here.")
     news.index_and_send()
 
-    feed = feedparser.parse(alert_feed(news.workspace, name), sanitize_html=False)
+    feed = feedparser.parse(alert_feed(news.workspace, 1), sanitize_html=False)
     assert not feed.bozo and feed.feed.title == f"litwatch: {name}" and "<i>x" in feed.feed.subtitle
     assert feed.entries[0].title.split() == [*title.split(), "end"]
     assert "&lt;img src=x&gt;" in feed.entries[0].content[0].value
@@ -139,7 +137,7 @@ def test_markup_and_control_characters_stay_text_in_a_feed(news):
     ("name", "query", "address", "message"),
     [
         ("MINE", Query(words="x"), BOB, "already an alert"),
-        ("a/b", Query(words="x"), BOB, "without a slash"),
+        (" ", Query(words="x"), BOB, "needs a name"),
         ("new", Query(), BOB, "every paper"),
         ("new", Query(topic="flowers"), BOB, "no topic"),
         ("new", Query(words="x"), f"{BOB}\nBcc: eve@example.org", "not a mail address"),

@@ -155,9 +155,7 @@ def test_a_local_relay_may_have_a_self_signed_certificate(news, tls):
 
 
 def test_beyond_loopback_nothing_is_sent_without_tls(news, smtp, monkeypatch):
-    hosts = ["localhost", "::1", "127.0.0.2", "127.0.0.1.example.org", "192.0.2.1"]
-    assert [transport._is_loopback(host) for host in hosts] == [True, True, True, False, False]
-    monkeypatch.setattr(transport, "_is_loopback", lambda _: False)
+    monkeypatch.setattr(transport, "is_loopback", lambda _: False)
 
     assert "offers no TLS" in send_through(news, smtp).error
     assert not smtp.messages

@@ -141,9 +141,9 @@ def test_the_link_in_a_mail_unsubscribes_its_recipient_alone(news, smtp):
     news.add(1)
     news.send()
     header = dict(smtp.to(BOB)[0].raw_items())["List-Unsubscribe"]
-    assert header.startswith("<https://lab.") and header.endswith("/unsubscribe>")
-    token = header.split("/")[-2]
-    assert f"/mail/{token}\n" in smtp.texts(BOB)[0]
+    assert header.startswith("<https://lab.")
+    token = header.removesuffix(">").rpartition("/unsubscribe/")[2]
+    assert header[1:-1] in smtp.texts(BOB)[0]
 
     unsubscribe(news.workspace, recipient_by_token(news.workspace, token).address)
     news.add(2)
