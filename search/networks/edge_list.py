@@ -10,14 +10,15 @@ from pipelines.readers.cells import unguard
 from pipelines.readers.table import HEADER_ROWS, split_rows
 from search.networks.sbml import Names
 from search.query import RELATION_TYPES
+from search.words import normalise
 
 Sign = Literal["+", "-"] | None
 Row = list[str]
 
 _NODE = "(?:gene|protein|node|region|interactor|entity)"
 _ENDS = {
-    "head": f"source|from|head|regulator|tf|transcriptionfactor|enzyme|bait|origin|a|{_NODE}[a1]",
-    "tail": f"target|to|tail|metabolite|prey|location|destination|b|{_NODE}[b2]",
+    "head": f"source|from|head|regulator|tf|transcriptionfactor|enzyme|bait|origin|presynaptic|a|{_NODE}[a1]",
+    "tail": f"target|to|tail|metabolite|prey|location|destination|postsynaptic|b|{_NODE}[b2]",
 }
 _ABOUT = "(?:id|ids|identifier|name|symbol|gene|genesymbol|region|node)?"
 _COLUMNS = {
@@ -67,9 +68,11 @@ def _columns(row: Row) -> dict[str, list[int]]:
     """Where each role stands, if the row is a header. An end may have a name and an identifier."""
     keys = [re.sub(r"\(.*\)|[\W_]", "", cell.lower()) for cell in row]
     found = {role: [n for n, key in enumerate(keys) if pattern.fullmatch(key)] for role, pattern in _COLUMNS.items()}
-    for role in _ENDS:  # a name makes a better label than an identifier
+    for role in _ENDS:  # "gene" is the other end in both "gene, location" and "regulator, gene"
+        found[role] = found[role] or [n for n, key in enumerate(keys) if key in ("gene", "protein")][:1]
+        # a name makes a better label than an identifier
         found[role].sort(key=lambda place: keys[place].endswith("id"))
-    return found if found["head"] and found["tail"] else {}
+    return found if found["head"] and found["tail"] and found["head"] != found["tail"] else {}
 
 
 def read_edges(rows: list[Row]) -> Iterator[ListedEdge]:
@@ -105,11 +108,15 @@ def _without_header(body: list[tuple[int, Row]]) -> Iterator[ListedEdge]:
 
 
 def _words(text: str) -> str:
-    return re.sub(r"(?<=\w)[-_](?=\w)", " ", text.lower())
+    return " ".join(normalise(text).split())
 
 
 def _edge(head: Names, tail: Names, kind: str, sign: str = "", directed: bool = True) -> ListedEdge:
     known = _TYPES.get(_words(kind))
     return ListedEdge(
-        head, tail, known, _SIGNS.get(sign) or _SIGNS.get(kind.lower()), directed and known != "interaction"
+        head,
+        tail,
+        known,
+        _SIGNS.get(sign) or _SIGNS.get(_words(sign)) or _SIGNS.get(_words(kind)),
+        directed and known != "interaction",
     )

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from pipelines.lexicons.lexicon import Lexicon
 
 _SUPPORT = (1, 2, 3, 5, 10)
+_NAMESAKE = "any "  # before a name's key: whatever is called so, with or without an identifier
 
 
 class Agreement(Struct):
@@ -64,29 +65,32 @@ class Reference:
         self._ends: dict[Names, tuple[set[str], set[str]]] = {}
         self._numbers: dict[tuple[object, ...], int] = {}
         self.edges: list[ListedEdge] = []
-        self.unknown_names: list[str] = []
+        self._unknown: set[Names] = set()
         self._as_head: dict[str, set[int]] = defaultdict(set)
         self._as_tail: dict[str, set[int]] = defaultdict(set)
         self._own: list[tuple[set[str], set[str]]] = []  # each edge's ends, without what encloses them
         for edge in dict.fromkeys(edges):
             self._add(edge)
+        ends = {names for edge in self.edges for names in (edge.head, edge.tail)}
+        self.unknown_names = sorted({names[0] for names in ends & self._unknown})
 
     def _keys(self, names: Names) -> tuple[set[str], set[str]]:
         """What these names are found by, and the regions that enclose it."""
         if names not in self._ends:
             # A known identifier settles what is meant; a name alone may be that of any species' gene.
-            entries = [entry for name in names if ":" in name for entry in self._lexicon.lookup(name)]
-            entries = entries or [entry for name in names for entry in self._lexicon.lookup(name)]
-            keys = {id_key(name) for name in names if ":" in name} | {id_key(entry.id) for entry in entries}
-            keys |= {name_key(name) for name in names if ":" not in name} - {NAME}
+            identified = [entry for name in names if ":" in name for entry in self._lexicon.lookup(name)]
+            entries = identified or [entry for name in names for entry in self._lexicon.lookup(name)]
+            written = {name_key(name) for name in names if ":" not in name} - {NAME}
+            keys = written | {id_key(name) for name in (*names, *(entry.id for entry in entries)) if ":" in name}
+            if not any(entry.type == "gene" for entry in identified):
+                keys |= {_NAMESAKE + key for key in written}
+            if not entries:
+                self._unknown.add(names)
             regions = [entry.id for entry in entries if entry.type == REGION]
             self._ends[names] = keys, {key for region in regions for key in self._lexicon.ancestors(region)}
         return self._ends[names]
 
     def _add(self, edge: ListedEdge) -> None:
-        for names in (edge.head, edge.tail):
-            if names not in self._ends and all(key.startswith(NAME) for key in self._keys(names)[0]):
-                self.unknown_names.append(names[0])
         ends = (edge.head, edge.tail) if edge.directed and self._directed else sorted((edge.head, edge.tail))
         number = self._numbers.setdefault((*ends, edge.type, edge.sign), len(self.edges))
         if number == len(self.edges):
@@ -104,10 +108,12 @@ class Reference:
 
     @staticmethod
     def _found_by(node: Node) -> set[str]:
-        return {node.key, name_key(node.name)}
+        return {node.key, _NAMESAKE + name_key(node.name)}
 
-    def _knows(self, node: Node) -> bool:
-        return any(key in self._as_head or key in self._as_tail for key in self._found_by(node))
+    def can_judge(self, edge: Edge) -> bool:
+        """Whether both ends occur in the reference."""
+        ends = (self._found_by(edge.head), self._found_by(edge.tail))
+        return all(any(key in self._as_head or key in self._as_tail for key in keys) for keys in ends)
 
     def _matches(self, claim: Statement | Edge) -> Iterator[tuple[int, Node, Node]]:
         """The reference's edges that hold the claim, each with the claim's ends in that edge's order."""
@@ -139,7 +145,7 @@ class Reference:
     def compare(self, network: Network) -> Comparison:
         edges = network.edges
         held = [self.holds(edge) for edge in edges]
-        judged = [self._knows(edge.head) and self._knows(edge.tail) for edge in edges]
+        judged = [self.can_judge(edge) for edge in edges]
         recalled = [self._recalled_by(edge, network.rolled_up_to) for edge in edges]
         agreement = []
         for least in _SUPPORT:

@@ -14,7 +14,7 @@ from search.networks.build import build_network
 from search.networks.formats import FORMATS, render
 from search.networks.reference import read_reference
 from search.query import Query
-from tests.search.made_up import CO, FT, analysed, relation
+from tests.search.made_up import CO, FLY_FT, FT, analysed, relation
 
 
 def regulates(sign, **details):
@@ -207,3 +207,25 @@ def test_a_reference_has_a_direction_and_holds_what_encloses_its_regions(build, 
 def test_an_unclear_reference_is_refused(reference, content, cause):
     with pytest.raises(InputError, match=cause):
         reference(content)
+
+
+def test_an_identifier_in_the_reference_rules_out_namesakes(build, reference):
+    edge = build(relation="regulation").edges[0]
+    assert reference("regulator,gene\nCO,ft\n").holds(edge)
+    assert not reference(f"source,target,target id\nCO,ft,{FLY_FT}\n").holds(edge)
+    assert reference("CO\tnot a known name\n").unknown_names == ["not a known name"]
+
+
+MODEL = """<sbml xmlns="http://www.sbml.org/sbml/level3/version1/core" xmlns:fbc="urn:made-up:fbc"><model>
+<listOfSpecies><species id="a" name="ATP"/><species id="b" name="ADP"/></listOfSpecies>
+<fbc:listOfGeneProducts><fbc:geneProduct fbc:id="g" fbc:label="b3916"/></fbc:listOfGeneProducts>
+<listOfReactions><reaction id="r" reversible="{}">
+<fbc:geneProductAssociation><fbc:geneProductRef fbc:geneProduct="g"/></fbc:geneProductAssociation>
+<listOfReactants><speciesReference species="b"/></listOfReactants>
+<listOfProducts><speciesReference species="a"/></listOfProducts></reaction></listOfReactions></model></sbml>"""
+
+
+@pytest.mark.parametrize(("reversible", "held"), [("true", 2), ("false", 0)])
+def test_a_models_genes_are_its_enzymes_and_a_reversible_reaction_runs_both_ways(build, reference, reversible, held):
+    (row,) = reference(MODEL.format(reversible)).compare(build(entities=["pfkA"])).agreement
+    assert (row.judged, row.held) == (2, held)
