@@ -8,6 +8,7 @@ from datetime import date, datetime, timedelta
 from functools import partial
 
 from monitor.crawl import changes
+from monitor.crawl.cited import cited_papers
 from monitor.crawl.full_text import full_texts, pmc_papers
 from monitor.crawl.preprints import new_preprints
 from monitor.crawl.pubmed import awaited_papers, late_matches, new_papers
@@ -47,7 +48,7 @@ def crawl(
                 reports[name].error = _failure_of(partial(new_papers, run, name))
         if settings.bulk.follow and not only:
             _follow(run, workspace)
-        for extra, step in _extras(run, with_changes=not only):
+        for extra, step in _extras(run, workspace, with_changes=not only):
             if failure := _failure_of(step):
                 run.report.failed_extras[extra] = failure
         for name, before in news_before.items():
@@ -65,12 +66,14 @@ def _follow(run: Run, workspace: Workspace) -> None:
                 run.report.watches[name].error = failure
 
 
-def _extras(run: Run, with_changes: bool) -> Iterator[tuple[str, Callable[[], None]]]:
+def _extras(run: Run, workspace: Workspace, with_changes: bool) -> Iterator[tuple[str, Callable[[], None]]]:
     working = run.working_queries()
     pubmed_is_down = not working and any(watch.query for watch in run.watches.values())
     for name, watch in run.watches.items():
         if watch.preprints and (watch.query or watch.preprint_query):
             yield f"preprints for {name}", partial(new_preprints, run, name)
+        if watch.cited_by and not pubmed_is_down:
+            yield f"cited papers for {name}", partial(cited_papers, run, workspace, name)
     for name in working:
         yield f"missing records for {name}", partial(awaited_papers, run, name)
         yield f"late matches for {name}", partial(late_matches, run, name)
