@@ -1,0 +1,93 @@
+"""Draws a network: each connected part is spread by stress majorisation, and the parts are set side by side."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+STEP = np.array([135.0, 85.0])  # an edge's length in pixels: labels are wider than they are tall
+MARGIN = np.array([80.0, 38.0])  # round each part
+LEAST_SIZE = np.array([760.0, 420.0])
+NODE_GAP = 12  # between an edge's end and its node's centre
+BEND = 26  # between edges that join the same two nodes
+ROUNDS = 200
+Array = NDArray[np.float64]
+
+
+class Picture(NamedTuple):
+    view_box: str
+    places: dict[str, tuple[int, int]]
+    paths: list[str]  # SVG path data, one for each edge
+
+
+def draw(edges: Sequence[tuple[str, str]]) -> Picture:
+    """The same edges always give the same picture."""
+    keys = list(dict.fromkeys(key for edge in edges for key in edge))
+    numbered = [(keys.index(head), keys.index(tail)) for head, tail in edges]
+    points = _side_by_side(_distances(numbered, len(keys)))
+    content = points.max(axis=0) + MARGIN
+    size = np.maximum(content, LEAST_SIZE)
+    view_box = " ".join(f"{number:.0f}" for number in (*(content - size) / 2, *size))
+    places = {key: (round(x), round(y)) for key, (x, y) in zip(keys, points, strict=True)}
+    return Picture(view_box, places, _paths(numbered, points))
+
+
+def _distances(edges: list[tuple[int, int]], size: int) -> Array:
+    distances = np.full((size, size), np.inf)
+    degrees = Counter(node for pair in set(map(frozenset, edges)) for node in pair)
+    for a, b in edges:
+        distances[a, b] = distances[b, a] = max(1, (degrees[a] + degrees[b]) ** 0.5 / 2.2)  # a hub needs room
+    np.fill_diagonal(distances, 0)
+    for via in range(size):
+        distances = np.minimum(distances, distances[:, via, None] + distances[via])
+    return distances
+
+
+def _side_by_side(distances: Array) -> Array:
+    parts = sorted({tuple(np.flatnonzero(np.isfinite(row))) for row in distances}, key=lambda part: (-len(part), part))
+    shapes = [_spread(distances[np.ix_(part, part)]) for part in parts]
+    sizes = [shape.max(axis=0) + MARGIN for shape in shapes]
+    width = max(*(size[0] for size in sizes), (1.5 * sum(size.prod() for size in sizes)) ** 0.5, LEAST_SIZE[0])
+    points = np.zeros((len(distances), 2))
+    x = y = bottom = 0.0
+    for part, shape, size in zip(parts, shapes, sizes, strict=True):
+        if x + size[0] > width:
+            x, y = 0.0, bottom
+        points[list(part)] = shape + np.array([x, y])
+        x, bottom = x + size[0], max(bottom, y + size[1])
+    return points
+
+
+def _spread(distances: Array) -> Array:
+    weights = np.divide(1, distances**2, out=np.zeros_like(distances), where=distances > 0)
+    solver = np.linalg.pinv(np.diag(weights.sum(axis=1)) - weights)
+    points = np.random.default_rng(0).normal(size=(len(distances), 2))
+    for _ in range(ROUNDS):
+        gaps = points[:, None] - points
+        pull = weights * distances / np.maximum(np.linalg.norm(gaps, axis=2), 1e-9)
+        points = solver @ (pull[..., None] * gaps).sum(axis=1)
+    points = points @ np.linalg.svd(points)[2].T  # its long side lies flat
+    return (points - points.min(axis=0)) * STEP + MARGIN
+
+
+def _paths(edges: list[tuple[int, int]], points: Array) -> list[str]:
+    alike, drawn = Counter(map(frozenset, edges)), Counter[frozenset[int]]()
+    paths = []
+    for head, tail in edges:
+        start, end, pair = points[head], points[tail], frozenset((head, tail))
+        if head == tail:
+            loop = 44 + 14 * drawn[pair]
+            paths.append(f"M{start[0] - 6:.0f},{start[1] + 9:.0f}c-30,{loop} 42,{loop} 12,2")
+        else:
+            across = _unit(points[max(pair)] - points[min(pair)])[::-1] * [1, -1]
+            middle = (start + end) / 2 + across * BEND * (drawn[pair] - (alike[pair] - 1) / 2)
+            start, end = (point + _unit(middle - point) * NODE_GAP for point in (start, end))
+            paths.append("M{:.0f},{:.0f}Q{:.0f},{:.0f} {:.0f},{:.0f}".format(*start, *middle, *end))
+        drawn[pair] += 1
+    return paths
+
+
+def _unit(vector: Array) -> Array:
+    return vector / max(float(np.linalg.norm(vector)), 1e-9)

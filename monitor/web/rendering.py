@@ -1,0 +1,49 @@
+"""The template environment. Everything that a template prints is escaped."""
+
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from monitor.web import links, wording
+from pipelines.lexicons.entry import ENTITY_TYPES
+from search.evidence import in_paragraph
+from search.exports import FORMATS
+from search.facts import node_of
+from search.query import DEEPEST_HIT, RELATION_TYPES, SECTIONS
+
+_templates = Environment(
+    loader=PackageLoader("monitor.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.globals |= {
+    "links": links,
+    "in_paragraph": in_paragraph,
+    "quotation": wording.quotation,
+    "node_of": node_of,
+    "EXPORT_FORMATS": {name: each.label for name, each in FORMATS.items()},
+    "DEEPEST_HIT": DEEPEST_HIT,
+    "ENTITY_TYPES": ENTITY_TYPES,
+    "RELATION_TYPES": RELATION_TYPES,
+    "SECTIONS": SECTIONS,
+}
+_templates.filters |= {
+    "authors": wording.authors,
+    "counted": wording.counted,
+    "percent": wording.percent,
+    "spoken": wording.spoken,
+    "verb": wording.verb,
+    "when": wording.when,
+    "number": "{:,}".format,
+}
+
+
+def render(request: Request, template: str, /, status: int = 200, **values: Any) -> HTMLResponse:
+    followed = request.query_params.getlist("job") if status == 200 else []
+    jobs = [job for job in reversed(request.app.state.jobs.recent()) if job.id in followed]
+    page = _templates.get_template(f"{template}.html").render(request=request, status=status, followed=jobs, **values)
+    return HTMLResponse(page.encode(errors="replace"), status)

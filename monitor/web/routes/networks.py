@@ -1,0 +1,77 @@
+"""Networks, as a picture and as files."""
+
+from collections import Counter
+from typing import Annotated, Any
+
+import fastapi
+from fastapi import Request, Response
+from pydantic import Field
+
+from monitor.web.files import download
+from monitor.web.parameters import Filters, Text, one_of
+from monitor.web.rendering import render
+from monitor.web.routes.search import query_form
+from monitor.web.routing import Api, Pages, TheWorkspace
+from search.networks.build import Network, build_network
+from search.networks.formats import FORMATS
+from search.profiles import species_name
+
+pages, api = Pages(), Api("Networks")
+
+NetworkFormat: Any = one_of(FORMATS)
+EDGES_DRAWN = 60
+LABELS = {
+    "tsv": "Edge table (TSV)",
+    "sif": "SIF, for Cytoscape",
+    "graphml": "GraphML",
+    "json": "JSON",
+    "matrix": "Connectivity matrix",
+    "heatmap": "Heat map (SVG)",
+    "mitab": "PSI-MITAB",
+    "reactions": "Reaction table",
+    "sbml": "SBML",
+}
+
+
+class NetworkFilters(Filters):
+    min_papers: int = Field(1, ge=1, le=10**6, description="Leaves out edges that fewer papers state")
+    roll_up: list[Text] = Field([], max_length=100, description='Brain regions to roll their parts up to, or "major"')
+
+
+Given = Annotated[NetworkFilters, fastapi.Query()]
+
+
+@api.get("/network")
+def network(workspace: TheWorkspace, given: Given) -> Network:
+    """The facts of the papers that match, joined into edges, each with its sentences."""
+    query = given.checked(workspace)
+    return build_network(workspace.index, workspace.lexicon, query, min_papers=given.min_papers, roll_up=given.roll_up)
+
+
+@api.get("/network/{format}")
+def export_network(workspace: TheWorkspace, format: NetworkFormat, given: Given) -> Response:
+    """The same network as a file."""
+    chosen = FORMATS[format]
+    content = chosen.write(network(workspace, given))
+    return download(workspace, [content], f"litwatch-network{chosen.suffix}", chosen.media_type)
+
+
+@pages.get("/network")
+def network_page(request: Request, workspace: TheWorkspace, given: Given) -> Response:
+    from monitor.web.drawing import draw
+
+    whole = network(workspace, given)
+    drawn = Network(whole.edges[:EDGES_DRAWN])
+    return render(
+        request,
+        "network",
+        network=whole,
+        nodes=drawn.nodes,
+        degrees=Counter(node.key for edge in drawn.edges for node in (edge.head, edge.tail)),
+        edges=drawn.edges,
+        picture=draw([(edge.head.key, edge.tail.key) for edge in drawn.edges]) if drawn.edges else None,
+        species={taxon: species_name(taxon, workspace.lexicon) for edge in drawn.edges for taxon in edge.taxa},
+        given=given,
+        formats={name: LABELS.get(name, name) for name in FORMATS},
+        **query_form(workspace, given.query()),
+    )

@@ -1,0 +1,58 @@
+"""How litwatch is doing: for people, for a supervisor and for Prometheus. Also jobs and the API's reference."""
+
+from fastapi import Request, Response
+from fastapi.responses import JSONResponse
+from msgspec.structs import replace
+
+from monitor.jobs import Job
+from monitor.status import Status, status
+from monitor.web.metrics import CONTENT_TYPE, metrics
+from monitor.web.rendering import render
+from monitor.web.routing import Api, Pages, TheJobs, TheWorkspace
+
+pages, api = Pages(), Api("Status")
+
+
+@api.get("/status")
+def get_status(workspace: TheWorkspace) -> Status:
+    """Crawls, papers, failures and mail, as `litwatch status --json` gives them."""
+    return status(workspace)
+
+
+@api.get("/jobs")
+def list_jobs(jobs: TheJobs) -> list[Job]:
+    """Recent jobs, newest first, without their results."""
+    return [replace(job, result=None) for job in jobs.recent()]
+
+
+@api.get("/jobs/{job_id}")
+def get_job(jobs: TheJobs, job_id: str) -> Job:
+    """Poll this until `state` is "done", with a `result`, or "failed", with an `error`."""
+    return jobs.get(job_id)
+
+
+@pages.get("/status")
+def status_page(request: Request, workspace: TheWorkspace, jobs: TheJobs) -> Response:
+    return render(request, "status", state=status(workspace), jobs=jobs.recent()[:10], mail=workspace.settings.mail)
+
+
+@pages.get("/reference")
+def reference_page(request: Request) -> Response:
+    return render(request, "reference", document=request.app.openapi())
+
+
+@pages.api_route("/healthz", methods=["GET", "HEAD"])
+def health(workspace: TheWorkspace) -> Response:
+    """200 while settings and ledger can be read. An outage elsewhere is told, but a restart would not mend it."""
+    state = status(workspace)
+    checks = {
+        "index": state.index_error is None,
+        "crawl": not any(watch.last_crawl and watch.last_crawl.error for watch in state.watches.values()),
+        "mail": state.mail.error is None,
+    }
+    return JSONResponse({"status": "ok" if all(checks.values()) else "degraded", **checks})
+
+
+@pages.get("/metrics")
+def metrics_page(workspace: TheWorkspace) -> Response:
+    return Response(metrics(status(workspace)), media_type=CONTENT_TYPE)
