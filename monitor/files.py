@@ -31,25 +31,29 @@ def read_papers(settings: Settings, paths: Sequence[Path], problems: list[str]) 
 def fetch_listed(
     settings: Settings, records: list[Record], missing: list[str], held: Papers | None = None
 ) -> list[Record]:
-    """Replaces bare PMIDs by their papers, from `held` or else from PubMed. Adds unknown ones to `missing`."""
-    listed = list(filter(None, map(_bare_pmid, records)))
-    if not listed:
-        return records
-    found: dict[str, Record] = {}
+    """Replaces bare identifiers by their papers, from `held` or else from PubMed. Adds unknown PMIDs to `missing`."""
+    listed = {n: record for n, record in enumerate(records) if isinstance(record, Paper) and _is_bare(record)}
+    found: dict[int, Record] = {}
     if held:
-        ids = held.by_pmid(listed)
+        ids = {n: key for n, paper in listed.items() if (key := held.find(_identifier(paper)))}
         papers = held.get_many(ids.values())
-        found = {pmid: papers[key] for pmid, key in ids.items() if key in papers}
-    if unknown := [pmid for pmid in listed if pmid not in found]:
+        found = {n: papers[key] for n, key in ids.items() if key in papers}
+    if unknown := {n: paper.pmid for n, paper in listed.items() if paper.pmid and n not in found}:
         from monitor.sources import fetch_papers
 
-        fetched = fetch_papers(settings, unknown)
-        found |= {record.id: record for record in (*fetched.papers, *fetched.unreadable)}
+        fetched = fetch_papers(settings, unknown.values())
+        by_pmid = {record.id: record for record in (*fetched.papers, *fetched.unreadable)}
+        found |= {n: by_pmid[pmid] for n, pmid in unknown.items() if pmid in by_pmid}
         missing += fetched.missing
-    replaced = (found.get(pmid) if (pmid := _bare_pmid(record)) else record for record in records)
-    return [record for record in replaced if record]
+    for n, paper in listed.items():
+        if not paper.pmid and n not in found:
+            found[n] = Unreadable(paper.id, "it has no title, text or PMID, and matches no paper in the workspace")
+    return [found.get(n, record) for n, record in enumerate(records) if n in found or n not in listed]
 
 
-def _bare_pmid(record: Record) -> str | None:
-    bare = isinstance(record, Paper) and record.origin == "file" and not any(record.passages())
-    return record.pmid if isinstance(record, Paper) and bare else None
+def _is_bare(paper: Paper) -> bool:
+    return paper.origin == "file" and not (paper.title or paper.abstract or paper.body)
+
+
+def _identifier(paper: Paper) -> str:
+    return f"PMID {paper.pmid}" if paper.pmid else paper.pmcid or paper.doi or paper.id

@@ -60,7 +60,7 @@ class Workspace:
         self.topics_folder = home / "topics"
         self.mail_folder = home / "mail"
         self.scratch_folder = home / "scratch"
-        self.port: int | None = None  # overrides web.port, so that links in mail lead to the running daemon
+        self.web_options: dict[str, Any] = {}  # from the command line, in place of the keys under [web]
         self._loaded: dict[str, tuple[Any, Any]] = {}
 
     @classmethod
@@ -75,11 +75,12 @@ class Workspace:
 
     @property
     def settings(self) -> Settings:
-        return self._cached("settings", (_fingerprint([self.settings_file]), self.port), self._load_settings)
+        return self._cached("settings", (_fingerprint([self.settings_file]), self.web_options), self._load_settings)
 
     def _load_settings(self) -> Settings:
         settings = load_settings(self.settings_file)
-        return replace(settings, web=replace(settings.web, port=self.port)) if self.port else settings
+        given = {key: value for key, value in self.web_options.items() if value}
+        return replace(settings, web=replace(settings.web, **given))
 
     @cached_property
     def ledger(self) -> Ledger:

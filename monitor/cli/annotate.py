@@ -1,5 +1,6 @@
 """`litwatch annotate`."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -28,7 +29,7 @@ def annotate(files: tuple[Path, ...], given_entities: bool, workers: int | None)
 
     workspace = Workspace(default_home())
     problems: list[str] = []
-    output = click.get_binary_stream("stdout")
+    output = sys.stdout.buffer
     papers = read_papers(workspace.settings, files, problems)
     with progress_bar("Annotating") as bar:
         for job in annotate_papers(papers, find_models(workspace), given=given_entities, workers=workers):

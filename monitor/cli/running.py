@@ -26,7 +26,8 @@ def init() -> None:
 
 @main.command()
 @port_option
-def run(port: int | None) -> None:
+@click.option("--host", help="Address to listen on, instead of web.host. Any but loopback needs a password.")
+def run(port: int | None, host: str | None) -> None:
     """Catch up, then crawl on schedule, mail and serve the pages.
 
     \b
@@ -38,7 +39,7 @@ def run(port: int | None) -> None:
     workspace = Workspace.open()
     if write_starter(workspace.settings_file):
         tell([f"Wrote {workspace.settings_file} with four starter watches."])
-    workspace.port = port
+    workspace.web_options = {"port": port, "host": host}
     run_daemon(workspace)
 
 
@@ -94,7 +95,7 @@ def demo(serve: bool, port: int | None, folder: Path | None) -> None:
     from monitor.demo import fresh_workspace, tour
 
     workspace = fresh_workspace(folder)
-    workspace.port = port
+    workspace.web_options = {"port": port}
     for line in tour(workspace):
         click.echo(line)
     if serve:

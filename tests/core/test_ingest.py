@@ -117,10 +117,8 @@ def test_backfill_resumes_and_ends_as_ingest_does(workspace, litwatch, index_tom
 def test_annotate_needs_no_workspace_and_keeps_ids_order_and_given_mentions(litwatch, tmp_path, monkeypatch):
     monkeypatch.setenv("LITWATCH_HOME", str(tmp_path / "absent"))
     mentions = [{"id": "A", "type": "gene", "start": 0, "end": 4}, {"id": "B", "type": "gene", "start": 20, "end": 24}]
-    rows = [
-        {"id": str(n), "text": "Zqxα interacts with Wvb2." + " So it is." * 90, "entities": mentions}
-        for n in range(400)
-    ]
+    text = "Zqxα interacts with Wvb2." + " So it is." * 90
+    rows = [{"id": str(n), "text": text, "entities": mentions} for n in range(400)]
     (file := tmp_path / "in.jsonl").write_text("".join(json.dumps(row) + "\n" for row in rows))
     output = [json.loads(line) for line in litwatch("annotate", file, "--given-entities").stdout.splitlines()]
     assert [(row["id"], row["text"]) for row in output] == [(row["id"], row["text"]) for row in rows]
