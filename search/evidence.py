@@ -11,7 +11,7 @@ from pipelines.errors import InputError
 from pipelines.paper import Paper
 from search.facts import Statement, section_at, sentence_number, statements
 from search.plan import Plan
-from search.rows import WINDOWS, IndexEntry, ends_of, keys_of, strength_of, topic_scores
+from search.rows import WINDOWS, IndexEntry, ends_of, keys_of, sentence_scores, strength_of
 from search.words import NormalisedText, pattern_of
 
 Match = Literal["stated", "doubted", "sentence", "paper"]
@@ -245,7 +245,7 @@ class Explainer:
             runs = [(w.topics.get(topic, 0.0), w.first, w.first + w.size - 1) for w in windows]
             runs = [run for run in runs if not wanted.isdisjoint(range(run[1], run[2] + 1))]
         else:
-            scores = topic_scores(document, "sentence")
+            scores = sentence_scores(document)
             runs = [(scores[number].get(topic, 0.0), number, number) for number in numbers]
         evidence: list[Evidence] = []
         for score, first, last in sorted(runs, key=lambda run: (-run[0], run[1])):

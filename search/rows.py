@@ -13,7 +13,7 @@ from zlib import crc32
 import msgspec
 from msgspec import Struct
 
-from pipelines.document import Document, Entity
+from pipelines.document import Document, Entity, Section
 from pipelines.paper import Paper
 from pipelines.verdict import Band
 from search.facts import NAME, Statement, id_key, name_key, node_of, section_at, sentence_number, statements
@@ -38,7 +38,7 @@ DAY = 10**9  # `recency` is the day times this, plus a number that settles ties
 STRENGTH = 10**8  # `strength` is a score times this, plus the day
 STATED, DOUBTED, TOGETHER = 2.0, 1.0, 0.5  # the strength of a pair's evidence, before its confidence is added
 WINDOWS = {"window5": 5, "window7": 7}
-_LEAST_SCORE = 0.02  # lower scores are not indexed, which spares most sentences a unit
+_LEAST_SCORE = 0.05  # of a sentence or window; lower ones are not indexed, which spares many a unit
 _TITLE_WEIGHT = 3
 
 Fields = dict[str, Any]
@@ -140,8 +140,9 @@ def _add_analysis(fields: Fields, paper: Paper, document: Document) -> list[Fiel
     named = _add_entities(fields, document, sections)
     scores = _add_topics(fields, document)
     units = []
-    for (start, end), section, keys, score in zip(document.sentences, sections, named, scores, strict=True):
-        if score or len(keys) > 1:  # no search ranks by any other sentence
+    for (start, end), section, mentions, score in zip(document.sentences, sections, named, scores, strict=True):
+        if score or len(mentions) > 1:  # no search ranks by any other sentence
+            keys = {key for mention in mentions for key in mention}
             unit = {"section": section, "entities": list(keys), "strength": _strength(TOGETHER, day), **score}
             if score:
                 unit["words"] = normalise(document.text[start:end])
@@ -186,15 +187,17 @@ def _strength(score: float, day: int) -> int:
     return round(score * SCALE) * STRENGTH + day
 
 
-def _add_entities(fields: Fields, document: Document, sections: list[Any]) -> list[set[str]]:
-    """Adds the paper's entities to its row, and returns those of each sentence."""
-    named: list[set[str]] = [set() for _ in document.sentences]
+def _add_entities(fields: Fields, document: Document, sections: list[Section]) -> list[list[list[str]]]:
+    """Adds the paper's entities to its row, and returns the keys of each sentence's mentions."""
+    named: list[list[list[str]]] = [[] for _ in document.sentences]
     mentions: list[str] = []
+    placed: set[str] = set()
     names: dict[tuple[str, str], str] = {}
     for entity in document.entities if named else ():
         keys = keys_of(document, entity)
         number = sentence_number(document.sentences, entity.start)
-        named[number].update(keys)
+        named[number].append(keys)
+        placed.update(f"{sections[number]}\t{key}" for key in keys)
         mentions += keys * _TITLE_WEIGHT if sections[number] == "title" else keys
         for key in keys:
             if key.startswith(NAME) and (key, keys[0]) not in names:
@@ -203,22 +206,19 @@ def _add_entities(fields: Fields, document: Document, sections: list[Any]) -> li
                 names[key, keys[0]] = joined(key.removeprefix(NAME), node.key, node.type, taxon or "", node.name)
     fields["entities"] = " ".join(mentions)
     fields["names"] = list(names.values())
-    fields["placed"] = list(
-        {f"{section}\t{key}" for section, keys in zip(sections, named, strict=True) for key in keys}
-    )
+    fields["placed"] = list(placed)
     return named
 
 
-def topic_scores(document: Document, level: str) -> list[dict[str, float]]:
-    """For each sentence its own scores, or those of the best window that holds it.
+def sentence_scores(document: Document) -> list[dict[str, float]]:
+    return document.sentence_topics or [document.topics] * len(document.sentences)
 
-    A text without windows, such as an abstract, is one window.
-    """
-    if level == "sentence" and document.sentence_topics:
-        return document.sentence_topics
-    windows = [window for window in document.window_topics if window.size == WINDOWS.get(level)]
+
+def _window_scores(document: Document, size: int) -> list[dict[str, float]]:
+    """For each sentence, the scores of the best window that holds it. An abstract has only its sentences' own."""
+    windows = [window for window in document.window_topics if window.size == size]
     if not windows:
-        return [document.topics] * len(document.sentences)
+        return sentence_scores(document)
     best: list[dict[str, float]] = [{} for _ in document.sentences]
     for window in windows:
         for topic, score in window.topics.items():
@@ -229,23 +229,18 @@ def topic_scores(document: Document, level: str) -> list[dict[str, float]]:
     return best
 
 
-def _scaled(level: str, scores: dict[str, float]) -> dict[str, int]:
-    return {score_field(level, topic): round(score * SCALE) for topic, score in scores.items() if score >= _LEAST_SCORE}
-
-
 def _add_topics(fields: Fields, document: Document) -> list[dict[str, int]]:
     """Adds the paper's best scores to its row, and returns those of each sentence."""
     sentences: list[dict[str, int]] = [{} for _ in document.sentences]
-    for level in ("sentence", *WINDOWS):
-        given, scaled = None, {}
-        for unit, scores in zip(sentences, topic_scores(document, level), strict=True):
-            if scores is not given:
-                given, scaled = scores, _scaled(level, scores)
-                for field, score in scaled.items():
-                    if score > fields.get(field, 0):
-                        fields[field] = score
-            unit.update(scaled)
-    fields.update(_scaled("paper", document.topics))
+    levels = {level: _window_scores(document, size) for level, size in WINDOWS.items()}
+    for level, scored in {"sentence": sentence_scores(document), **levels}.items():
+        for unit, scores in zip(sentences, scored, strict=True):
+            for topic, score in scores.items():
+                if score >= _LEAST_SCORE:
+                    field = score_field(level, topic)
+                    unit[field] = round(score * SCALE)
+                    fields[field] = max(unit[field], fields.get(field, 0))
+    fields.update({score_field("paper", topic): round(score * SCALE) for topic, score in document.topics.items()})
     fields["topics"] = list(document.topics)
     return sentences
 

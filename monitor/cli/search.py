@@ -142,7 +142,7 @@ def _describe(hit: "Hit") -> str:
         "" if hit.document else "discarded",
     ]
     lines = [
-        warnings + click.style(_printable(paper.title) or "(no title)", bold=True),
+        warnings + click.style(_printable(paper.title or paper.text[:80] + "..."), bold=True),
         click.style(_printable(" | ".join(filter(None, facts))), dim=True),
     ]
     for evidence in hit.evidence:

@@ -212,8 +212,8 @@ def test_a_retraction_is_flagged(ask):
     [
         ({}, "213456", 0.9),
         ({"level": "paper"}, "124356", 0.99),
-        ({"level": "window5"}, "162435", 0.99),
-        ({"level": "window7"}, "126435", 0.99),
+        ({"level": "window5"}, "261345", 0.9),
+        ({"level": "window7"}, "213645", 0.9),
         ({"entities": ["FT"]}, "31246", 0.5),
         ({"pair": ("FT", "CO"), "min_topic_score": 0.2}, "31", 0.5),
         ({"words": "cold OR leaves"}, "21", 0.9),

@@ -67,7 +67,7 @@ def test_a_rebuild_is_swapped_in_only_if_it_ends_well(index, found):
 
 def test_pages_and_scans_agree_when_few_of_the_best_sentences_match(index, found, small_lexicon):
     def paper(number):
-        scores = {0: {"flowering": 0.02 + number / 5_000}, 1: {"flowering": 0.99}}
+        scores = {0: {"flowering": 0.05 + number / 5_000}, 1: {"flowering": 0.99}}
         return analysed(number, f"[FT] {'early' if number < 2_100 else 'late'}", "Other.", scores=scores)
 
     index.write(map(paper, range(1, 2_800)))
