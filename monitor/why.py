@@ -52,6 +52,8 @@ def why(workspace: Workspace, identifier: str) -> Story:
     paper = ledger.papers.get_many([key]).get(key) or Paper(key, pmid=key)
     steps = [Step("source", True, f"Stored on {fate.added_at[:10]}, {_extent(paper)}.")] if paper.text else []
     steps += [Step("source", None, _FLAGS[flag]) for flag in paper.flags]
+    if outcome := ledger.db.value("SELECT outcome FROM full_texts WHERE paper = ?", [key]):
+        steps.append(Step("source", None, f"Its full text will be asked for again. So far: {outcome}."))
     taken, decisions = ledger.verdicts.of([key]).get(key, {}), ledger.decisions.of([key]).get(key, {})
     for name, verdict in taken.items():
         steps += _triaged(name, verdict, decisions.get(name))
@@ -136,7 +138,10 @@ def _never_seen(workspace: Workspace, identifier: str) -> Story:
     if reason := workspace.ledger.papers.why_unreadable(pmid or identifier):
         return Story(None, pmid, "", "failed", [Step("source", False, f"Its record could not be read: {reason}.")])
     story = Story(None, pmid, "", "unknown", [Step("source", False, "No crawl or file has brought it.")])
-    if pmid:
+    if watches := workspace.ledger.db.column("SELECT watch FROM awaited WHERE id = ?", [pmid]):
+        text = "Its query found it, but the record did not come. It will be asked for again."
+        story.steps += [Step("watch", None, text, name) for name in watches]
+    elif pmid:
         try:
             _ask_pubmed(workspace, pmid, story)
         except LitwatchError as error:

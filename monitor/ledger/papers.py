@@ -1,5 +1,6 @@
 """Papers, their analyses and their fates."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from typing import Literal, TypeVar
 
@@ -26,12 +27,23 @@ class Fate(msgspec.Struct):
     has_body: bool
 
 
+class _Codec(threading.local):
+    """Making these costs more than using them, and two threads must not share one."""
+
+    def __init__(self) -> None:
+        self.compress = zstandard.ZstdCompressor(level=1).compress
+        self.decompress = zstandard.ZstdDecompressor().decompress
+
+
+_codec = _Codec()
+
+
 def pack(value: Paper | Document) -> bytes:
-    return zstandard.compress(msgspec.json.encode(value), 1)
+    return _codec.compress(msgspec.json.encode(value))
 
 
 def unpack(data: bytes, kind: type[_Stored]) -> _Stored:
-    return msgspec.json.decode(zstandard.decompress(data), type=kind)
+    return msgspec.json.decode(_codec.decompress(data), type=kind)
 
 
 class Papers:
