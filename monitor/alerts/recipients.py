@@ -36,7 +36,7 @@ def list_recipients(workspace: Workspace) -> list[Recipient]:
 def get_recipient(workspace: Workspace, address: str) -> Recipient:
     db = workspace.ledger.db
     row = db.execute("SELECT token, frequency, digest_at FROM recipients WHERE address = ?", [address]).fetchone()
-    token, frequency, digest_at = row or ("", "immediate", None)
+    token, frequency, digest_at = row or ("", None, None)
     muted = db.column("SELECT watch FROM muted_watches WHERE recipient = ?", [address])
     watches = {
         name: name not in muted
@@ -44,7 +44,7 @@ def get_recipient(workspace: Workspace, address: str) -> Recipient:
         if address.lower() in map(str.lower, watch.notify)
     }
     alerts = db.execute("SELECT id, name FROM alerts JOIN subscriptions ON alert = id WHERE recipient = ?", [address])
-    return Recipient(address, token, frequency, watches, dict(alerts.fetchall()), digest_at)
+    return Recipient(address, token, frequency or "immediate", watches, dict(alerts.fetchall()), digest_at)
 
 
 def recipient_by_token(workspace: Workspace, token: str) -> Recipient:

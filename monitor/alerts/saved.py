@@ -15,7 +15,8 @@ from search.query import Query
 
 Kind = Literal["search", "facts"]
 LONGEST_NAME = 80
-TOPIC_THRESHOLD = 0.5
+LEAST_TOPIC_SCORE = 0.5
+LEAST_FACT_CONFIDENCE = 0.5
 
 
 class Alert(Struct):
@@ -109,11 +110,17 @@ def _standing_query(workspace: Workspace, query: Query, kind: Kind) -> Query:
     query.check()
     query = replace(query, ids=None, limit=Query().limit, offset=0, newest_first=False)
     if query.topic and not query.min_topic_score:  # in a search a topic only ranks, and so would let every paper in
-        query = replace(query, min_topic_score=TOPIC_THRESHOLD)
+        query = replace(query, min_topic_score=LEAST_TOPIC_SCORE)
+    if kind == "facts" and not query.min_confidence:  # a wrong fact is always new
+        query = replace(query, min_confidence=LEAST_FACT_CONFIDENCE)
     if kind == "search" and query.describe() == Query().describe():
         raise InputError("This search would match every paper. Give words, an entity, a pair or a topic.")
     if query.watch:
         workspace.watch(query.watch)
+    if query.species:
+        from search.plan import taxon_of
+
+        taxon_of(query.species, workspace.lexicon)
     if query.topic:
         from pipelines.topics.names import topic_names
 

@@ -137,6 +137,8 @@ def _list_each_once(sections: list[Section]) -> list[Section]:
                 own.append(item)
             else:
                 first.also.append(section.name)
+                if not first.watch:
+                    first.watch, first.probability = item.watch, item.probability
                 first.facts += [fact for fact in item.facts if fact not in first.facts]
         section.items = own
     for section in sections:
@@ -145,7 +147,8 @@ def _list_each_once(sections: list[Section]) -> list[Section]:
 
 
 def _subject(sections: list[Section]) -> str:
-    names = list(dict.fromkeys(section.name for section in sections))
+    shared = [name for section in sections for item in section.items for name in item.also]
+    names = list(dict.fromkeys([*(section.name for section in sections), *shared]))
     sources = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
     listed = sum(len(section.items) for section in sections)
     total = len({paper for section in sections for paper in section.ids})

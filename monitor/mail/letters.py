@@ -1,6 +1,8 @@
 """Renders a letter, as text and as HTML, from a pair of templates."""
 
+import re
 import textwrap
+import uuid
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +14,7 @@ if TYPE_CHECKING:
     from jinja2 import Environment
 
 LINE_WIDTH = 76
+MOST_CLAIMS = 5  # sentences with new facts for one paper; a full text can have dozens
 
 
 def write_letter(workspace: Workspace, recipient: str, subject: str, template: str, **context: Any) -> Letter:
@@ -19,7 +22,9 @@ def write_letter(workspace: Workspace, recipient: str, subject: str, template: s
     unsubscribe_url = f"{site}/unsubscribe/{token_of(workspace.ledger.db, recipient)}"
     context |= {"site": site, "recipient": recipient, "subject": subject, "unsubscribe_url": unsubscribe_url}
     text, html = (_templates().get_template(f"{template}.{kind}").render(context) for kind in ("txt", "html"))
-    return Letter(f"[litwatch] {subject}", text, html, unsubscribe_url)
+    domain = re.search(r"@([A-Za-z0-9.-]+)>?\s*$", workspace.settings.mail.sender)
+    message_id = f"<{uuid.uuid4().hex}@{domain[1] if domain else 'localhost'}>"
+    return Letter(message_id, f"[litwatch] {subject}", text, html, unsubscribe_url)
 
 
 def _wrap(text: str, indent: str = "", first: str | None = None) -> str:
@@ -46,4 +51,5 @@ def _templates() -> "Environment":
         keep_trailing_newline=True,
     )
     environment.filters["wrap"] = _wrap
+    environment.globals["most_claims"] = MOST_CLAIMS
     return environment

@@ -1,6 +1,5 @@
 """Mail waits in the ledger until a server has accepted it."""
 
-import uuid
 from collections.abc import Iterable
 from datetime import datetime, timedelta
 
@@ -16,6 +15,7 @@ SLOW_RETRY = timedelta(hours=1)
 
 
 class Letter(Struct):
+    message_id: str
     subject: str
     text: str
     html: str
@@ -24,7 +24,6 @@ class Letter(Struct):
 
 class Mail(Struct):
     id: int
-    message_id: str
     recipient: str
     queued_at: str
     letter: Letter
@@ -53,7 +52,7 @@ class Outbox:
         with self._db.transaction():
             mail_id = self._db.execute(
                 "INSERT INTO outbox (message_id, recipient, queued_at, letter) VALUES (?, ?, ?, ?)",
-                [f"<{uuid.uuid4().hex}@litwatch.invalid>", recipient, stamp(now), as_json(letter)],
+                [letter.message_id, recipient, stamp(now), as_json(letter)],
             ).lastrowid
             rows = [(paper, recipient, about, mail_id) for paper, about in told]
             self._db.execute_many("INSERT OR IGNORE INTO mailed VALUES (?, ?, ?, ?)", rows)
@@ -65,7 +64,7 @@ class Outbox:
 
     def get(self, mail_id: int) -> Mail | None:
         """None if its recipient has just stopped all mail."""
-        sql = "SELECT id, message_id, recipient, queued_at, letter FROM outbox WHERE id = ?"
+        sql = "SELECT id, recipient, queued_at, letter FROM outbox WHERE id = ?"
         row = self._db.execute(sql, [mail_id]).fetchone()
         return row and Mail(**{**row, "letter": msgspec.json.decode(row["letter"], type=Letter)})
 

@@ -66,7 +66,7 @@ def to_message(mail: Mail, sender: str) -> EmailMessage:
     printable = "".join(character if character.isprintable() else " " for character in letter.subject)
     message["Subject"] = " ".join(printable.replace("=?", "= ?").split())
     message["Date"] = datetime.fromisoformat(mail.queued_at)
-    message["Message-ID"] = mail.message_id
+    message["Message-ID"] = letter.message_id
     message["Auto-Submitted"] = "auto-generated"
     # Raw, because folding a long address would turn it into encoded words, which mail clients do not follow.
     message.set_raw("List-Unsubscribe", f"<{quote(letter.unsubscribe_url, safe=':/%[]')}>")

@@ -18,6 +18,15 @@ def save(news, query, name="mine", **options):
     return create_alert(news.workspace, name, query, recipients=[BOB], **options)
 
 
+@pytest.fixture(params=["embedded", "elasticsearch"])
+def either_index(request, news):
+    if request.param == "elasticsearch":
+        url, name = map(request.getfixturevalue, ("elasticsearch_url", "index_name"))
+        with news.workspace.settings_file.open("a") as settings:
+            settings.write(f'\n[index]\nurl = "{url}"\nname = "{name}"')
+
+
+@pytest.mark.usefixtures("either_index")
 def test_a_saved_search_mails_matching_news_once(news, smtp):
     news.add(1, abstract="Frost came before the alert.")
     news.index_and_send()
@@ -35,10 +44,11 @@ def test_a_saved_search_mails_matching_news_once(news, smtp):
 def test_an_alert_shares_the_digest_with_watches(news, smtp):
     create_alert(news.workspace, "mine", Query(words="cold"), recipients=["ann@example.org"])
     news.add(1)
-    news.add(2, "likely")
+    news.add(2, "likely", 0.61)
     news.index_and_send()
 
     assert news.mailed() == [[1, 2]] and "also in mine" in smtp.texts()[0]
+    assert "PMID 2 · probability 0.61 · also in flowering" in smtp.texts()[0]
 
 
 def test_alerts_wait_for_the_index(news):
@@ -55,8 +65,9 @@ def test_alerts_wait_for_the_index(news):
     assert news.mailed(BOB) == [[1]]
 
 
+@pytest.mark.usefixtures("either_index")
 def test_a_fact_is_new_unless_an_earlier_paper_states_it(news, smtp):
-    save(news, Query(min_confidence=0.5), kind="facts")
+    save(news, Query(), kind="facts")
     news.add(1, fact=("ZZA1", "ZZB1", {"sign": "+"}), mail=False)
     news.add(2, fact=("ZZC1", "ZZD1", {"negated": True}), mail=False)
     news.add(3, fact=("ZZA1", "ZZB1", {"sign": "+"}))
@@ -139,6 +150,7 @@ def test_markup_and_control_characters_stay_text_in_a_feed(news):
         ("MINE", Query(words="x"), BOB, "already an alert"),
         (" ", Query(words="x"), BOB, "needs a name"),
         ("new", Query(), BOB, "every paper"),
+        ("new", Query(species="Zzyzx"), BOB, "Zzyzx"),
         ("new", Query(topic="flowers"), BOB, "no topic"),
         ("new", Query(words="x"), f"{BOB}\nBcc: eve@example.org", "not a mail address"),
     ],
