@@ -110,15 +110,9 @@ def subscribe(address: str, alert_name: str | None, watch: str | None) -> None:
     \b
     litwatch alert subscribe me@example.org --alert cold
     """
-    from monitor.alerts import recipients, saved
-    from monitor.workspace import Workspace
-
     if not alert_name and not watch:
         raise click.UsageError("Give --alert NAME or --watch NAME.")
-    workspace = Workspace.open()
-    alert_id = None if alert_name is None else saved.alert_named(workspace, alert_name).id
-    recipients.subscribe(workspace, address, alert=alert_id, watch=watch)
-    click.echo(f"{address} is subscribed.", err=True)
+    _set_subscription(address, alert_name, watch, wanted=True)
 
 
 @alert.command()
@@ -131,13 +125,17 @@ def unsubscribe(address: str, alert_name: str | None, watch: str | None) -> None
     \b
     litwatch alert unsubscribe me@example.org --watch flowering
     """
+    _set_subscription(address, alert_name, watch, wanted=False)
+
+
+def _set_subscription(address: str, alert_name: str | None, watch: str | None, *, wanted: bool) -> None:
     from monitor.alerts import recipients, saved
     from monitor.workspace import Workspace
 
     workspace = Workspace.open()
     alert_id = None if alert_name is None else saved.alert_named(workspace, alert_name).id
-    recipients.unsubscribe(workspace, address, alert=alert_id, watch=watch)
-    click.echo(f"{address} is unsubscribed.", err=True)
+    (recipients.subscribe if wanted else recipients.unsubscribe)(workspace, address, alert=alert_id, watch=watch)
+    click.echo(f"{address} is {'subscribed' if wanted else 'unsubscribed'}.", err=True)
 
 
 @alert.command()

@@ -1,4 +1,3 @@
-import time
 from datetime import timedelta
 
 import lxml.html
@@ -12,15 +11,6 @@ from pipelines.paper import Deletion, Passage
 
 ANN, BOB = "ann@example.org", "bob@example.org"
 TWO_WATCHES = f'[watch.flowering]\nnotify = ["{ANN}", "{BOB}"]\n[watch.roots]\nnotify = ["{ANN.upper()}"]'
-
-
-@pytest.fixture
-def berlin(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
-        time.tzset()
-        yield
-    time.tzset()
 
 
 def test_a_digest_lists_accepted_then_likely_papers_with_their_evidence(news, smtp):
