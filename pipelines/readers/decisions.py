@@ -33,8 +33,13 @@ def labels_in_cell(cell: str) -> list[str]:
 
 
 def labels_in_note(note: str) -> list[str]:
-    """The decision that ASReview or Rayyan left in a note. Screeners who disagree make it "unsure"."""
+    """The decision that ASReview or Rayyan left in a note."""
     votes = [vote for own, team in _NOTED.findall(note) for vote in (own, *re.findall(r'=>\s*"(\w+)"', team))]
+    return agreed(votes)
+
+
+def agreed(votes: list[str]) -> list[str]:
+    """The one decision among the words, if any. Screeners who disagree make it "unsure"."""
     labels = {label for vote in votes if (label := label_of(vote))}
     return ["unsure"] if len(labels) > 1 else list(labels)
 

@@ -81,7 +81,7 @@ class _Unpacked(io.RawIOBase):
             raise InputError("the gzip file is cut off or damaged; get it again")
         try:
             count = self._gzip.readinto1(memoryview(buffer)[:_UNPACKING_STEP])
-        except (EOFError, igzip.BadGzipFile, IsalError):
+        except (EOFError, igzip.BadGzipFile, IsalError):  # type: ignore[misc]
             self._is_damaged = True
             return 0  # hands over what is buffered; the next read fails
         self._size += count

@@ -46,7 +46,12 @@ def strip_markup(text: str) -> str:
     """The text of a string that mixes HTML tags with bare signs, as in "<i>P</i><0.01"."""
     if "<" in text:
         text = _resolve_scripts(_TAG.sub(_replace_tag, text))
-    return tidy(_REFERENCE.sub(lambda match: html.unescape(match[0]), text))
+    return tidy(unescape(text))
+
+
+def unescape(text: str) -> str:
+    """Resolves references such as &#945;, which some publishers escape twice."""
+    return _REFERENCE.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
 
 
 def _replace_tag(match: re.Match[str]) -> str:

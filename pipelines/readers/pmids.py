@@ -6,7 +6,7 @@ from itertools import islice
 
 from pipelines.paper import Paper, Record, Unreadable
 from pipelines.readers import fields
-from pipelines.readers.decisions import label_of
+from pipelines.readers.decisions import agreed
 from pipelines.readers.table import columns_of
 
 _PREFIX = re.compile(r"\bpmid[:\s]+|\[(?:pmid|uid)\]|(?:^|\s)#.*|\bOR\b|[\"\ufeff]|^\s*(?:[*•-]|\d{1,4}[.)])\s", re.I)
@@ -40,9 +40,9 @@ def _papers(line: str) -> list[Paper]:
     if len(cells) == 1:
         cells = line.split(maxsplit=1)
     first, *rest = cells
-    label = label_of(rest[-1]) or label_of(rest[0]) if rest else None
-    if label and (paper := _paper(first)) and not any(map(_is_likely_pmid, rest)):
-        paper.labels = [label]
+    labels = agreed(rest)
+    if labels and (paper := _paper(first)) and not any(map(_is_likely_pmid, rest)):
+        paper.labels = labels
         return [paper]
     words = " ".join(cells).split()
     papers = [paper for word in words if (paper := _paper(word))]

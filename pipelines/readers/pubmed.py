@@ -14,7 +14,7 @@ from lxml.etree import _Element
 from pipelines.errors import InputError
 from pipelines.paper import Deletion, Paper, Record, Unreadable
 from pipelines.readers import fields, limits, safe_xml
-from pipelines.readers.markup import text_of, tidy
+from pipelines.readers.markup import text_of, tidy, unescape
 
 ROOTS = (
     "PubmedArticleSet", "PubmedBookArticleSet", "PubmedArticle", "PubmedBookArticle",
@@ -110,7 +110,7 @@ def _paper(record: _Element, number: int) -> Paper | Unreadable:
         pmid=pmid,
         origin="pubmed",
         version=int(version) if version.isdecimal() else 1,
-        title=text_of(article.get("ArticleTitle")),
+        title=unescape(text_of(article.get("ArticleTitle"))),
         abstract=_abstract(article.get("Abstract")) or _other_abstract(citation),
         authors=_authors(article.get("AuthorList")),
         revised=_date(citation.get("DateRevised")),
@@ -147,7 +147,7 @@ def _abstract(abstract: _Element | None) -> str:
             label = tidy(section.get("Label", ""))
             text = text_of(section)
             sections.append(text if label in _UNLABELLED else f"{label.rstrip(':')}: {text}".rstrip())
-    return " ".join(filter(None, sections))
+    return unescape(" ".join(filter(None, sections)))
 
 
 def _other_abstract(citation: Children) -> str:

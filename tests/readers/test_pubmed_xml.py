@@ -87,6 +87,10 @@ def test_mathml_keeps_its_exponent():
     assert parse(article(title=f"Over {math} seeds"))[0].title == "Over 10^6 seeds"
 
 
+def test_a_twice_escaped_letter_is_resolved():
+    assert parse(article(title="R&amp;D on &amp;#945;-amylase"))[0].title == "R&D on α-amylase"
+
+
 def test_bare_signs_are_not_tags():
     text = "<h4>Results</h4>Low (P<0.001, a<b and c>d) in <i>ft</i>.<h4>End:</h4>Done"
     assert strip_markup(text) == "Results: Low (P<0.001, a<b and c>d) in ft. End: Done"

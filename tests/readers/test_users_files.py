@@ -93,6 +93,10 @@ def test_pmid_lists(read, content):
     assert read(content) == [Paper(pmid, pmid=pmid) for pmid in ("31000001", "31000002")]
 
 
+def test_two_screeners_in_a_list(read):
+    assert decisions(read("31000001,1,1\n31000002,1,0\n")) == [("31000001", "relevant"), ("31000002", "unsure")]
+
+
 def test_a_list_with_decisions_and_a_slip(read):
     *papers, slip = read("31000001,1\n31000002 irrelevant\n31000003\n31000004,2020\n")
     assert decisions(papers) == [("31000001", "relevant"), ("31000002", "irrelevant"), ("31000003",)]
