@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pipelines.lexicons.loading import Loaded
 
 REFETCH_AFTER, RETRY_AFTER = timedelta(days=30), timedelta(hours=6)
+LONGEST_NAME = 300
 _FILE_ENDINGS = re.compile(r"(\.(gz|txt|tsv|csv|xlsx|obo|dmp|tar|tgz))+$", re.IGNORECASE)
 
 
@@ -50,6 +51,8 @@ def block(workspace: Workspace, name: str) -> None:
     """From now on the name is no mention, in any case or spelling."""
     if not name_key(name):
         raise InputError(f"{name!r} has no letter or digit, so it cannot be a name.")
+    if not name.isprintable() or len(name) > LONGEST_NAME:
+        raise InputError(f"A name is one line of at most {LONGEST_NAME} characters.")
     _set_blocked(workspace, name, [" ".join(name.split())])
 
 
@@ -97,7 +100,9 @@ def cited_pmids(source: str, taxa: Iterable[str]) -> set[str]:
 
 
 def _set_blocked(workspace: Workspace, name: str, spellings: list[str]) -> None:
-    with workspace.writing():
+    from filelock import FileLock
+
+    with FileLock(workspace.home / "blocked.lock"):  # not the writer's lock, which a crawl holds for long
         others = [other for other in blocked_names(workspace.lexicon_folder) if name_key(other) != name_key(name)]
         replace_file(workspace.lexicon_folder / BLOCKED, "".join(f"{line}\n" for line in others + spellings).encode())
 

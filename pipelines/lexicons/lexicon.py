@@ -13,7 +13,7 @@ from pipelines.lexicons.table import SUFFIX, Hit, Table
 
 SHIPPED = Path(__file__).parents[1] / "models" / "lexicons"
 BLOCKED = "blocked.txt"
-TAXON_PREFIX = "NCBITaxon:"
+GENE_PREFIX, TAXON_PREFIX = "NCBIGene:", "NCBITaxon:"
 _TAXON_NUMBER = re.compile(r"(?:ncbitaxon:|txid|taxon:)?\s*(\d+)", re.IGNORECASE)
 _PREFIXES = {prefix.lower(): prefix for prefix in ("NCBIGene", "NCBITaxon", "FlyBase", "WormBase", "method")}
 _COMPLETIONS_WEIGHED = 2000
@@ -110,10 +110,12 @@ class Lexicon:
         entry = hit.table.at(hit.number)
         if not self.loaded:
             return entry
-        if entry.id.startswith("AGI:") and (numbered := self.hits(name_key(entry.id))):  # TAIR's entry, and NCBI's
-            gene = self.unpack(numbered[0])
-            gene.absorb(entry)
-            return gene
+        if entry.taxon and entry.type == "gene" and not entry.id.startswith(GENE_PREFIX):
+            for citing in self.hits(name_key(entry.id)):  # NCBI's entry for a gene that TAIR or SGD also lists
+                if citing.table.at(citing.number).id.startswith(GENE_PREFIX):
+                    gene = self.unpack(citing)
+                    gene.absorb(entry)
+                    return gene
         return self.entry(entry.id) or entry
 
 

@@ -25,8 +25,7 @@ MOST_ENTRIES = 2_000_000
 _GENE2REFSEQ = re.compile(r"#?tax_id\tGeneID\tstatus")
 _GENE_INFO = re.compile(r"^#?tax_id\tGeneID\tSymbol|^\d+\t\d+(\t[^\t\n]+){12}", re.MULTILINE)
 _TAIR = re.compile(
-    r'\A"?(locus_)?name"?\t"?symbol"?\t"?full_name"?\s*\n|\A(?!.*\b(?:name|symbol)\b)(?:.*\n){0,3000}?AT1G01010\tANAC001',
-    re.I,
+    r'\A"?(?:locus_)?name"?\t"?symbol"?\t"?full_name\b|^(?:AT[1-5]G\d{5}\t[^\t\n]*\t[^\t\n]*\n){100}', re.M
 )
 _OBO = re.compile(r"^format-version:|^\[Term\]", re.MULTILINE)
 _NAMES_DUMP = re.compile(r"^\d+\t\|\t.*\t\|\tscientific name\t\|", re.MULTILINE)

@@ -1,23 +1,37 @@
 """Finds where a text defines a short form, as in "FLOWERING LOCUS T (FT)".
 
-Ways of spelling the short form out of the words before it are tried from the strictest to the loosest,
-after Sohn et al. 2008 (Ab3P).
+The long form is the run of words out of which the short form is most cheaply spelt: initials cost nothing; letters from
+within a word, skipped words, another order and a letter left unexplained cost ever more.
 """
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from pipelines.document import Span
 from pipelines.text.tokens import FUNCTION_WORDS
 
 _ASIDE = re.compile(r"\(((?:[^()\n]|\([^()\n]{1,12}\)){1,120})\)|\[([^\[\]\n]{1,120})\]")
-_FIRST_ITEM = re.compile(r"\s*(.*?)\s*(?:[;,:] |;|$)")
+_ITEM = re.compile(r"[^\s,;:].*?(?=\s*(?:[,:] |;|$))")
 _CLAUSE_EDGE = re.compile(r"[.?!] (?=[A-Z])|[;:] |\n")
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
-_NOT_SHORT = re.compile(r"[=<>%±]|^(?:[ivx]+|[a-z]|[\d\W]+[a-z]{0,3}|see .*|[Ff]igs?\b.*|e\.g\..*|i\.e\..*)$|^\d+ ")
+_NOT_SHORT = re.compile(
+    r"[=<>%±]|^(?:[ivx]+|I[IV]+|[\d\W]+[a-z]{0,3}|(?:see|[Ff]igs?|[Tt]able|[Gg]roup|e\.g|i\.e|EC \d+)\b.*|[a-z]+ [a-z]+.*)$|^\d+ "
+)
+_BRACKET = re.compile(r"[()\[\]]")
+_NOT_LONG = re.compile(r"^\(\S+\)[ ,]|(?:-|\b(?:and|of|or|the|in))$|%")
+_PREFIX = re.compile(r"(?:(?:\d+'?|[A-Za-z]|alpha|beta|gamma|delta|[α-ω]|cis|trans|all|\([^()]+\))[,-])+|\w+", re.I)
+# Words that lend a short form a letter they do not have.
+_STANDS_FOR = {
+    "one": "1", "first": "1", "two": "2", "second": "2", "three": "3", "third": "3", "four": "4", "sodium": "na",
+    "potassium": "k", "iron": "fe", "lead": "pb", "mercury": "hg", "silver": "ag", "gold": "au", "current": "i",
+    "serotonin": "5ht", "oxygen": "o2", "dioxide": "o2", "estradiol": "e2", "oestradiol": "e2", "thyroxine": "t4",
+    "triiodothyronine": "t3", "glutathione": "gsh", "progesterone": "p4", "nitrous": "n2", "hydrogen": "h2",
+    "peroxide": "o2", "ozone": "o3", "ammonia": "nh3", "methane": "ch4", "cross": "x", "trisphosphate": "p3",
+}  # fmt: skip
 _REACH = 160
+_HOPELESS = 99.0
 
 
 class Definition(NamedTuple):
@@ -32,110 +46,116 @@ def find_definitions(text: str) -> list[Definition]:
 def _definitions(text: str, start: int, end: int) -> Iterator[Definition]:
     for aside in _ASIDE.finditer(text, start, end):
         left, right = aside.start() + 1, aside.end() - 1
-        item = _FIRST_ITEM.match(text, left, right)
-        if item and (found := _define(text, aside.start(), item.span(1))):
+        items = [item.span() for item in _ITEM.finditer(text, left, right)]
+        if items and (found := _define(text, aside.start(), items)):
             yield found
         yield from _definitions(text, left, right)
 
 
-def _define(text: str, bracket: int, inner: Span) -> Definition | None:
-    first = max(0, bracket - _REACH)
-    before = _CLAUSE_EDGE.split(text[first:bracket])[-1]
-    first = bracket - len(before)
-    before = before.rstrip()
-    last = first + len(before)
-    inside = text[slice(*inner)]
-    if not before:
+def _define(text: str, bracket: int, items: list[Span]) -> Definition | None:
+    clause = _CLAUSE_EDGE.split(text[max(0, bracket - _REACH) : bracket])[-1]
+    before = bracket - len(clause), bracket - len(clause) + len(clause.rstrip())
+    word = before[1] - len(clause.rstrip().rpartition(" ")[2]), before[1]
+    inside, last_word = text[slice(*items[0])], text[slice(*word)]
+    if len(items) > 1 and inside.startswith("EC "):
+        return _paired(text, items[1], before)
+    if len(inside) == 1 and before[1] == bracket:  # "protein(s)"
         return None
-    if _is_short(inside) and (last < bracket or len(inside) > 1):
-        start = _long_form_start(inside, before)
-        if start is not None:
-            return Definition(inner, (first + start, last))
-    word = before.split()[-1]
-    if " " in inside and _is_short(word) and word[1:] != word[1:].lower() and _long_form_start(word, inside) == 0:
-        return Definition((last - len(word), last), inner)
-    return None
+    return (
+        _paired(text, items[0], before)
+        or (_paired(text, word, items[0], whole=True) if last_word[1:] != last_word[1:].lower() else None)
+        or (_paired(text, items[1], items[0], whole=True) if len(items) > 1 and inside[:4].islower() else None)
+    )
+
+
+def _paired(text: str, short: Span, within: Span, *, whole: bool = False) -> Definition | None:
+    name = text[slice(*short)]
+    start = _long_form_start(name, text[slice(*within)]) if _is_short(name) else None
+    if start is None or (whole and start):
+        return None
+    return Definition(short, (within[0] + start, within[1]))
 
 
 def _is_short(text: str) -> bool:
     return (
-        0 < len(text) <= 14
-        and text.count(" ") <= 1
-        and (text[0].isalnum() or text[0] in "([")
-        and sum(map(str.isalnum, text)) <= 10
-        and not _NOT_SHORT.search(text)
+        0 < len(text) <= 16
+        and text.count(" ") <= 2
+        and 0 < sum(map(str.isalnum, text)) <= 12
         and text not in FUNCTION_WORDS
+        and not _NOT_SHORT.search(text)
     )
 
 
 def _long_form_start(short: str, before: str) -> int | None:
-    pieces = list(_PIECE.finditer(before))[-(len(short) + 6) :]
-    words = [piece.group().lower() for piece in pieces]
     letters = "".join(filter(str.isalnum, short)).lower()
-    first = _align(letters, words, strict=short.isalpha() and short[1:].islower() and len(short) > 4)
-    if first is None and short != short.lower():
-        first = _align_loosely(letters, words)
-    if first is None:
+    pieces = list(_PIECE.finditer(before))[-(len(letters) + 6) :]
+    words = [piece.group().lower() for piece in pieces]
+    cost, first = _align(letters, words)
+    is_wordlike = short.isalpha() and short[1:].islower() and (len(short) > 4 or short.islower())
+    if cost > 1 and not is_wordlike and 1 < len(letters) < 10:
+        for penalty, respelt in _respellings(letters):
+            if penalty < cost:
+                other, its_first = _align(respelt, words[-len(letters) - 2 :])
+                if other <= 1.5 and other + penalty < cost:
+                    cost, first = other + penalty, its_first + max(0, len(words) - len(letters) - 2)
+    if cost > (0 if len(letters) == 1 else 1.5 if is_wordlike else min(1.0 + 0.9 * len(letters), 4.6)):
         return None
-    start = _word_start(before, pieces[first].start())
+    start = pieces[first].start()
+    word = before.rfind(" ", 0, start) + 1
+    start = word if _PREFIX.fullmatch(before, word, start) else start  # the locants of "1,2-dimethylhydrazine"
+    if before[word:start] + "".join(_BRACKET.findall(before, start)[:1]) in ("()", "[]"):  # "[3H]thymidine"
+        start = word
     long = before[start:]
-    balanced = long.count("(") == long.count(")") and long.count("[") == long.count("]")
-    if not balanced or len(long) <= len(short) + 1 or short in long.split():
-        return None
-    return start
+    is_balanced = all(long.count(a) == long.count(b) and long.find(a) <= long.find(b) for a, b in ("()", "[]"))
+    is_phrase = not _NOT_LONG.search(long) and short not in long.split()
+    return start if is_balanced and is_phrase and len(long) > len(short) + 1 else None
 
 
-def _word_start(text: str, start: int) -> int:
-    """Takes in the locants of a chemical name, as in "1,2-dimethylhydrazine (DMH)"."""
-    word = text.rfind(" ", 0, start) + 1
-    prefix = text[word:start]
-    return word if re.fullmatch(r"(?:(?:\d+'?|[A-Za-z]|\([^()]+\))[,-])+|\(|\[|\w+", prefix) else start
+def _respellings(letters: str) -> Iterator[tuple[float, str]]:
+    """In another order, as for "gamma-interferon (IFN-gamma)", or less a letter, as for "cyclophosphamide (CTX)"."""
+    for cut in range(1, len(letters)):
+        yield 1.3, letters[cut:] + letters[:cut]
+    for at in range(1, len(letters)) if len(letters) > 2 else ():
+        yield 1.5, letters[: at - 1] + letters[at] + letters[at - 1] + letters[at + 1 :]
+        yield 1.5 if letters[at] in "sx0123456789" else 2.4, letters[:at] + letters[at + 1 :]
 
 
-def _align(letters: str, words: list[str], *, strict: bool = False) -> int | None:
-    """The first word of the cheapest way to spell `letters`, in order, out of the last of `words`."""
-
-    @cache
-    def cheapest(count: int, last: int) -> tuple[float, int]:
-        """The cost and first word of spelling the first `count` letters with words that end at `last`."""
-        if last < 0:
-            return 99.0, 0
-        word = words[last]
-        best = 99.0, 0
-        for begin in range(count - 1, -1, -1):
-            cost = _spelling_cost(letters[begin:count], word, opens=begin == 0)
-            if cost is not None:
-                rest, first = cheapest(begin, last - 1) if begin else (0.0, last)
-                if not begin and word in FUNCTION_WORDS:
-                    rest += 2.5
-                best = min(best, (cost + rest, first))
-        rest, first = cheapest(count, last - 1)
-        skip = 0.3 if word in FUNCTION_WORDS or len(word) == 1 or word.isdigit() else 1.2
-        return min(best, (rest + skip + (0.5 if last == len(words) - 1 else 0), first))
-
-    cost, first = cheapest(len(letters), len(words) - 1)
-    allowed = 1.5 if strict else min(0.6 + 0.9 * len(letters), 4.6)
-    return first if cost <= allowed and (len(letters) > 1 or cost == 0) else None
+def _align(letters: str, words: list[str]) -> tuple[float, int]:
+    """The cost and first word of the cheapest way to spell `letters`, in order, out of the last of `words`."""
+    best = _HOPELESS, 0
+    left = {len(letters): 0.0}  # the cost so far, by the number of letters still to spell
+    for number in range(len(words) - 1, -1, -1):
+        word = words[number]
+        skip = 0.3 if word in FUNCTION_WORDS or len(word) == 1 or word.isdigit() else 0.9
+        skip += 0.5 * (number == len(words) - 1)
+        ahead = {count: cost + skip for count, cost in left.items()}
+        for count, cost in left.items():
+            for begin, spelling in _spellings(letters[:count], word):
+                if begin:
+                    ahead[begin] = min(ahead.get(begin, _HOPELESS), cost + spelling)
+                elif cost + spelling < best[0]:
+                    best = cost + spelling, number
+        if not (left := {count: cost for count, cost in ahead.items() if cost < min(best[0], 4.7)}):
+            break
+    return best
 
 
-def _spelling_cost(letters: str, word: str, *, opens: bool) -> float | None:
-    if word.startswith(letters):
-        return 0.0 if len(letters) == 1 or letters == word else 0.35
-    if letters[0] not in word:
-        return None
-    rest = iter(word)
-    if not all(letter in rest for letter in letters):
-        return None
-    if letters[0] != word[0]:
-        return 2.6 if opens else 1.4
-    return 0.0 if letters[1:] == "s" == word[-1] else 0.4 + 0.1 * len(letters)
-
-
-def _align_loosely(letters: str, words: list[str]) -> int | None:
-    """Initials in another order ("cyclooxygenase type 2"), or with a plural that the long form lacks."""
-    if len(letters) < 3:
-        return None
-    content = [number for number, word in enumerate(words) if word not in FUNCTION_WORDS][-len(letters) :]
-    if sorted(words[number][0] for number in content) == sorted(letters):
-        return content[0]
-    return _align(letters[:-1], words, strict=True) if letters[-1] == "s" or letters[-1].isdigit() else None
+@lru_cache(maxsize=20_000)
+def _spellings(letters: str, word: str) -> list[tuple[int, float]]:
+    """Where the part of `letters` that a word can supply may begin, and at what cost."""
+    found = []
+    if (symbol := _STANDS_FOR.get(word)) and letters.endswith(symbol):
+        found.append((len(letters) - len(symbol), 0.1))
+    at = len(word)
+    for begin in range(len(letters) - 1, -1, -1):
+        if (at := word.rfind(letters[begin], 0, at)) < 0:
+            break
+        part = letters[begin:]
+        if word.startswith(part):
+            cost = 0.0 if len(part) == 1 or part == word else 0.35
+        elif part[0] == word[0]:
+            cost = 0.0 if part[1:] == "s" == word[-1] else 0.4 + 0.1 * len(part)
+        else:
+            cost = 1.4 if begin else 2.8
+        found.append((begin, cost + 2.5 * (not begin and word in FUNCTION_WORDS)))
+    return found

@@ -1,0 +1,120 @@
+"""What the recogniser is told about a text besides its words: lexicon matches, abbreviations and spacing."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from pipelines.document import Span
+from pipelines.entities.matching import Match, phrase_matches, word_key
+from pipelines.lexicons.entry import ENTITY_TYPES
+from pipelines.lexicons.lexicon import Lexicon
+from pipelines.text.abbreviations import Definition, find_definitions
+from pipelines.text.tokens import Tokens
+
+_CLASSES = [*ENTITY_TYPES, "family"]  # a gene entry without a species is a family or an enzyme
+# Of a word: for each class, whether it is a name and whether a preferred one; then a plural, and a widespread gene.
+WORD_FLAGS = 2 * len(_CLASSES) + 2
+# Of a token: for each class, whether it begins, continues or ends a name of several tokens; then the rest.
+PHRASE_FLAGS = 3 * len(_CLASSES)
+_JOINED, _OPENS_SENTENCE, _DEFINED_HERE, _SHORT_FORM, _LONG_FIRST, _LONG_REST = range(PHRASE_FLAGS, PHRASE_FLAGS + 6)
+TOKEN_FLAGS = _LONG_REST + 1
+
+Stretch = tuple[int, int]  # first and last token
+
+
+class ShortForm(NamedTuple):
+    long: Stretch
+    defined_at: Stretch
+    uses: list[Stretch]  # with the defining one
+
+
+class Reading:
+    """A text, tokenised and looked up."""
+
+    def __init__(self, text: str, sentences: Sequence[Span], lexicon: Lexicon) -> None:
+        self.tokens = Tokens(text)
+        self.matches: list[Match] = phrase_matches(self.tokens, lexicon)
+        self.definitions: list[Definition] = find_definitions(text)
+        self.sentence_starts = [bisect_left(self.tokens.starts, start) for start, _ in sentences]
+        self.short_forms = self._short_forms()
+
+    def stretch(self, start: int, end: int) -> Stretch:
+        """The tokens that a span of characters touches."""
+        return bisect_right(self.tokens.ends, start), bisect_left(self.tokens.starts, end) - 1
+
+    def span(self, first: int, last: int) -> Span:
+        return self.tokens.starts[first], self.tokens.ends[last]
+
+    def name(self, first: int, last: int) -> str:
+        return self.tokens.text[self.tokens.starts[first] : self.tokens.ends[last]]
+
+    def occurrences(self, first: int, last: int) -> list[Stretch]:
+        """Everywhere that the same tokens stand."""
+        words = self.tokens.words
+        wanted = words[first : last + 1]
+        found, at = [], -1
+        for _ in range(words.count(wanted[0])):
+            at = words.index(wanted[0], at + 1)
+            if words[at : at + len(wanted)] == wanted:
+                found.append((at, at + last - first))
+        return found
+
+    def _short_forms(self) -> list[ShortForm]:
+        found: dict[str, ShortForm] = {}
+        for short, long in self.definitions:
+            name, at = self.tokens.text[slice(*short)], self.stretch(*short)
+            if name not in found:
+                found[name] = ShortForm(self.stretch(*long), at, self.occurrences(*at))
+        return list(found.values())
+
+
+class Features:
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon = lexicon
+        self._classes = lru_cache(maxsize=50_000)(self._classes_of)
+
+    def of_word(self, word: str) -> list[int]:
+        key = word_key(word, self._lexicon)
+        if key is None:
+            return []
+        hits = self._lexicon.hits(key)
+        flags = [2 * kind + preferred for kind, preferred in self._classes(key)]
+        flags += [WORD_FLAGS - 2] * (word[-1] == "s" and key[-1] != "s")
+        return flags + [WORD_FLAGS - 1] * (len({hit.taxon for hit in hits}) > 2)
+
+    def of_tokens(self, reading: Reading) -> np.ndarray:
+        flags = np.zeros((len(reading.tokens), TOKEN_FLAGS), np.float32)
+        flags[:, _JOINED] = [not gap for gap in reading.tokens.gaps]
+        flags[[start for start in reading.sentence_starts if start < len(flags)], _OPENS_SENTENCE] = 1
+        for first, last, key in reading.matches:
+            for kind in {kind for kind, _ in self._classes(key)}:
+                flags[first, 3 * kind] = flags[last, 3 * kind + 2] = 1
+                flags[first + 1 : last, 3 * kind + 1] = 1
+        for short, long in reading.definitions:
+            first, last = reading.stretch(*short)
+            flags[first : last + 1, _DEFINED_HERE] = 1
+            first, last = reading.stretch(*long)
+            flags[first, _LONG_FIRST] = flags[first + 1 : last + 1, _LONG_REST] = 1
+        for form in reading.short_forms:
+            for first, last in form.uses:
+                flags[first : last + 1, _SHORT_FORM] = 1
+        return flags
+
+    def _classes_of(self, key: str) -> set[tuple[int, bool]]:
+        return {
+            (_CLASSES.index("family" if hit.type == "gene" and not hit.taxon else hit.type), hit.preferred)
+            for hit in self._lexicon.hits(key)
+            if hit.type in ENTITY_TYPES
+        }
+
+
+def antecedents(reading: Reading) -> np.ndarray:
+    """For each token of a short form, the last token of its long form; for any other token, itself."""
+    pointers = np.arange(len(reading.tokens))
+    for form in reading.short_forms:
+        for first, last in form.uses:
+            pointers[first : last + 1] = form.long[1]
+    return pointers

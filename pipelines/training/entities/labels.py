@@ -1,0 +1,153 @@
+"""Turns corpora that each label a few types, each in its own way, into targets for the recogniser's heads.
+
+A target is the set of tags that a token may have, as bits. What a corpus does not label allows every tag.
+"""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from pipelines.entities.features import Reading
+from pipelines.entities.matching import word_key
+from pipelines.entities.recogniser import OUTPUTS
+from pipelines.lexicons.lexicon import Lexicon
+from pipelines.training.corpora import Row, is_development, read_corpus
+
+OUTSIDE, BEGIN, INSIDE, END, SINGLE = (1 << tag for tag in range(5))
+UNKNOWN = 31
+
+
+class Corpus(NamedTuple):
+    files: str
+    passes: float  # how often an epoch reads it
+    heads: dict[str, str]  # head -> the corpus's labels that it learns. "gene/x" is a gene by the guidelines of x.
+
+
+CORPORA = {
+    "nlmgene": Corpus("entities/nlmgene.*", 2, {"gene": "gene", "family": "gene_family", "cell": "cell", "protein": "gene gene_family"}),
+    "gnormplus": Corpus("entities/gnormplus.*", 1, {"gene": "gene", "family": "gene_family", "protein": "gene gene_family"}),
+    "tmvar3": Corpus("entities/tmvar3.*", 1.5, {"gene": "gene", "disease/genetics": "disease", "species": "species", "variant": "variant"}),
+    "biored": Corpus("entities/biored.*", 1, {"gene/biored": "gene", "disease/genetics": "disease", "species": "species", "chemical": "chemical", "variant": "variant"}),
+    "species_assignment": Corpus("entities/species_assignment.*", 0.5, {"protein": "gene"}),
+    "bc2gm": Corpus("entities/bc2gm.*", 0.3, {"protein/bc2gm": "gene"}),
+    "bc5cdr": Corpus("entities/bc5cdr.*", 1.2, {"chemical": "chemical", "disease": "disease"}),
+    "ncbi_disease": Corpus("entities/ncbi_disease.*", 0.5, {"disease/genetics": "disease"}),
+    "s800_revised": Corpus("entities/s800_revised.*", 0.8, {"species": "species genus", "taxon": "higher_taxon strain"}),
+    "linnaeus": Corpus("entities/linnaeus.*", 0.1, {"species/linnaeus": "species"}),
+    "whitetext_ner": Corpus("neuro/whitetext_ner.*", 1, {"brain_region": "brain_region"}),
+    "loctext": Corpus("relations/loctext.*", 2, {"gene": "gene", "location": "location"}),
+    "drugprot": Corpus("relations/drugprot.*", 0.3, {"protein/drugprot": "gene", "chemical/drugprot": "chemical"}),
+    "aimed": Corpus("relations/aimed.*", 0.7, {"gene/aimed": "gene"}),
+    "genia2013": Corpus("relations/genia2013.*", 0.3, {"gene/genia": "gene"}),
+    "pathway_curation": Corpus("relations/pathway_curation.*", 0.6, {"protein/pathway": "gene", "chemical/drugprot": "chemical", "location/pathway": "location"}),
+    "seedev": Corpus("relations/seedev.*", 1, {"gene/seedev": "gene"}),
+}  # fmt: skip
+HEADS = list(dict.fromkeys([*OUTPUTS, *(head for corpus in CORPORA.values() for head in corpus.heads)]))
+
+_PEOPLE = re.compile(
+    r"(in|out)?patients?|(wo)?m[ae]n|child(ren)?|boys?|girls?|people|persons?|infants?|participants?", re.I
+)
+_NEURAL = re.compile(
+    r"neur|brain|cerebr|cerebell|spinal|retin|nerv|hippocamp|thalam|striat|nigra|pituit|CNS|seizure|amygd|cortical|olfact",
+    re.I,
+)
+_EXPANDED = re.compile(r"(?<=\S)\(([^\s()]{2,10})\) ")
+_NOTHING_ELSE = {"brain_region", "cell", "cell_line", "variant"}  # no part of these is a mention of another type
+_LONGEST_ROW = 4000
+
+
+def corpus_rows(data: Path, pattern: str, *, development: bool = False) -> list[Row]:
+    rows = [row for path in sorted(data.glob(pattern)) for row in read_corpus(path)]
+    return [row for row in rows if is_development(row) == development]
+
+
+def pieces(row: Row) -> Iterator[Row]:
+    """Cuts a full text into stretches the size of a long abstract."""
+    text, start = row["text"], 0
+    while start < len(text):
+        end = text.find(". ", start + _LONGEST_ROW) + 1 or len(text)
+        inside = (entity for entity in row["entities"] if start <= entity["start"] and entity["end"] <= end)
+        moved = [entity | {"start": entity["start"] - start, "end": entity["end"] - start} for entity in inside]
+        yield {"text": text[start:end], "entities": moved}
+        start = end
+
+
+def as_published(row: Row, reading: Reading) -> Row:
+    """Undoes WhiteText's expansion of abbreviations: "the subthalamic nucleus(STh) " was "the STh"."""
+    text, entities = row["text"], row["entities"]
+    for short, (start, end) in reversed(reading.definitions):
+        if not _EXPANDED.match(text, end):
+            continue
+        name, stop = text[slice(*short)], short[1] + 2
+
+        def moved(offset: int, start: int = start, stop: int = stop, length: int = len(name)) -> int:
+            return offset if offset <= start else max(offset, stop) - stop + start + length
+
+        entities = [
+            entity | {"start": moved(entity["start"]), "end": moved(entity["end"])}
+            for entity in entities
+            if not (start < entity["start"] < stop or start < entity["end"] < end)
+        ]
+        text = text[:start] + name + text[stop:]
+    return {"text": text, "entities": entities}
+
+
+def targets(row: Row, heads: dict[str, str], reading: Reading, lexicon: Lexicon) -> np.ndarray:
+    allowed = np.full((len(reading.tokens), len(HEADS)), UNKNOWN, np.uint8)
+    mentions = sorted(_mentions(row, reading, lexicon), key=lambda mention: mention[0] - mention[1])
+    _rule_out(allowed, mentions, reading, lexicon)
+    for head, labels in heads.items():
+        column = allowed[:, HEADS.index(head)]
+        column[:] = OUTSIDE
+        for first, last, label in mentions:
+            if label in labels.split() and (column[first : last + 1] == OUTSIDE).all():
+                mark(column, first, last)
+    return allowed
+
+
+def mark(column: np.ndarray, first: int, last: int) -> None:
+    column[first : last + 1] = INSIDE
+    column[first], column[last] = (BEGIN, END) if first < last else (SINGLE, SINGLE)
+
+
+def _mentions(row: Row, reading: Reading, lexicon: Lexicon) -> Iterator[tuple[int, int, str]]:
+    for entity in row["entities"]:
+        name, label = row["text"][entity["start"] : entity["end"]], entity["type"]
+        if label == "higher_taxon" and name.lower() == "yeast":
+            label = "species"
+        first, last = reading.stretch(entity["start"], entity["end"])
+        if first <= last and not (label == "species" and _PEOPLE.fullmatch(name)):
+            yield first, last, label
+
+
+def _rule_out(allowed: np.ndarray, mentions: list[tuple[int, int, str]], reading: Reading, lexicon: Lexicon) -> None:
+    """What can be said about the types that a corpus does not label."""
+    shipped = allowed[:, : len(OUTPUTS)]
+    regions = {last for _, last, label in mentions if label == "brain_region"}
+    named = [(*use, "brain_region") for form in reading.short_forms if form.long[1] in regions for use in form.uses]
+    for first, last, label in mentions + named:
+        own = {"gene": ("gene", "protein"), "gene_family": ("gene", "protein"), "genus": ("species",)}.get(
+            label, (label,)
+        )
+        others = [number for number, kind in enumerate(OUTPUTS) if kind not in own]
+        if label in _NOTHING_ELSE or (first == last and own[0] in OUTPUTS):
+            shipped[first : last + 1, others] = OUTSIDE
+        elif label in ("gene", "gene_family", "disease"):
+            shipped[first : last + 1, OUTPUTS.index("location")] = OUTSIDE
+    if not _NEURAL.search(reading.tokens.text):
+        shipped[:, OUTPUTS.index("brain_region")] = OUTSIDE
+    nowhere = np.array([not _is_location(word_key(word, lexicon), lexicon) for word in reading.tokens.words])
+    for first, last, key in reading.matches:
+        nowhere[first : last + 1] &= not _is_location(key, lexicon)
+    for form in reading.short_forms:
+        nowhere[[token for first, last in form.uses for token in range(first, last + 1)]] &= nowhere[form.long[1]]
+    if regions:
+        nowhere |= np.isin(reading.tokens.words, ["nucleus", "nuclei", "nuclear"])
+    shipped[nowhere, OUTPUTS.index("location")] = OUTSIDE
+
+
+def _is_location(key: str | None, lexicon: Lexicon) -> bool:
+    return key is not None and any(hit.type == "location" for hit in lexicon.hits(key))
