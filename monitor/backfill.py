@@ -22,7 +22,7 @@ from monitor.processing import process
 from monitor.progress import progress_bar
 from monitor.settings import IndexSettings
 from monitor.workspace import Workspace, connect_index
-from pipelines.beam.local import in_memory_pipeline
+from pipelines.beam.running import make_pipeline
 from pipelines.plan import Plan, Shard
 from pipelines.readers import list_files
 from pipelines.shards import Manifest, ShardFolder
@@ -56,15 +56,12 @@ class Backfill:
         _ = shards | "Save" >> beam.ParDo(SaveShard(self.plan, self.results, self.identity))
 
     def run_here(self, file: str) -> bool:
-        with in_memory_pipeline() as pipeline:
+        with make_pipeline() as pipeline:
             self.build(pipeline, [file])
         return True
 
     def run_with(self, options: Sequence[str], files: list[str]) -> None:
-        import apache_beam as beam
-        from apache_beam.options.pipeline_options import PipelineOptions
-
-        with beam.Pipeline(options=PipelineOptions(list(options), save_main_session=False)) as pipeline:
+        with make_pipeline(options) as pipeline:
             self.build(pipeline, files)
 
 
@@ -123,11 +120,11 @@ def _take_in(
     stored = ledger.store(records, lambda paper: takers[id(paper)], source=shard.name)
     held = {job.paper.id: job for job in make_jobs(ledger, stored.ids, manifest.plan)}
 
-    analysed, settled, plain, doubtful = [], [], [], []
+    analysed, settled, plain, doubtful = {}, [], [], []
     for job, key in zip(shard.jobs, stored.ids, strict=True):
         ours = held.get(key)
         if ours and (job.watches or job.wanted) and not ours.document and ours.paper.text == job.paper.text:
-            analysed.append(replace(job, paper=ours.paper))
+            analysed[key] = replace(job, paper=ours.paper)
             same_task = (sorted(ours.watches), ours.wanted, ours.rejected_by) == (sorted(job.watches), job.wanted, [])
             if same_task and manifest.plan == plan:
                 settled.append(key)
@@ -135,7 +132,7 @@ def _take_in(
             plain.append(key)
         else:
             doubtful += [job.paper.id, key]
-    changed += record_outcomes(ledger, analysed, manifest.plan)
+    changed += record_outcomes(ledger, list(analysed.values()), manifest.plan)
     ledger.to_analyse.remove(settled)
     ledger.to_index.remove(plain)
     ledger.to_index.add(doubtful)

@@ -14,7 +14,7 @@ from monitor.outcomes import make_jobs, record_outcomes
 from monitor.planning import make_plan
 from monitor.progress import progress_bar
 from monitor.workspace import Workspace
-from pipelines.beam.local import run_shard
+from pipelines.beam.running import run_shard
 from pipelines.errors import LitwatchError, ServiceError
 from pipelines.paper import Paper
 from pipelines.plan import Job, Plan, Shard

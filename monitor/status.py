@@ -47,7 +47,7 @@ class Status(Struct):
             f"Papers     {self.papers:,}: {self.analysed:,} analysed, {self.discarded:,} discarded, "
             f"{self.waiting:,} waiting, {self.failed:,} failed; {self.deleted:,} deleted",
             f"Index      {self.index}: {indexed}",
-            f"Crawl      last: {_local(self.last_crawl)}; next: {_local(self.next_crawl)}, if `litwatch run` is running",
+            f"Crawl      last: {_local(self.last_crawl)}; next: {_local(self.next_crawl)} (by `litwatch run`)",
             f"Mail       {self.mail.sent:,} sent, {self.mail.waiting:,} waiting {self.mail.error or ''}".rstrip(),
         ]
         if self.watches:

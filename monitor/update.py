@@ -26,6 +26,7 @@ class UpdateReport(Struct):
     run: Run
     processed: Processed
     mail: MailReport
+    mail_folder: str | None  # where mail is saved for want of a server
 
     @property
     def ok(self) -> bool:
@@ -40,7 +41,8 @@ class UpdateReport(Struct):
             lines.append("There are no watches. `litwatch init` writes four to start from.")
         lines += [f"Will try again later: {name}: {reason}" for name, reason in self.run.failed_extras.items()]
         lines += self.processed.lines()
-        lines.append(f"Mail: {self.mail.sent} sent, {self.mail.waiting} waiting. {self.mail.error or ''}".strip())
+        sent = f"saved in {self.mail_folder}" if self.mail_folder and self.mail.sent else "sent"
+        lines.append(f"Mail: {self.mail.sent} {sent}, {self.mail.waiting} waiting. {self.mail.error or ''}".strip())
         return lines
 
 
@@ -69,7 +71,8 @@ def update(
         if not only:  # one watch's backlog is not the scheduled crawl
             save_run(workspace.ledger, run)
         processed = process(workspace, outdated=0)
-        return UpdateReport(run, processed, send_mail(workspace, now))
+        folder = None if workspace.settings.mail.host else str(workspace.mail_folder)
+        return UpdateReport(run, processed, send_mail(workspace, now), folder)
 
 
 def send_mail(workspace: Workspace, now: datetime) -> MailReport:

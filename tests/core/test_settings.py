@@ -1,4 +1,3 @@
-import time
 from datetime import UTC, datetime, timedelta
 from itertools import pairwise
 
@@ -52,15 +51,6 @@ def test_editing_a_watch_keeps_comments_and_refuses_mistakes(workspace):
     assert "# why" in workspace.settings_file.read_text()
     assert workspace.watch('b "c"').query == 'say "hi"\n[index]'
     assert workspace.watch("a").notify == []
-
-
-@pytest.fixture
-def berlin(monkeypatch):
-    with monkeypatch.context() as patch:
-        patch.setenv("TZ", "CET-1CEST,M3.5.0,M10.5.0/3")
-        time.tzset()
-        yield
-    time.tzset()
 
 
 def test_a_daily_crawl_runs_once_a_day_through_both_clock_changes(berlin):

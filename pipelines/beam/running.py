@@ -1,9 +1,10 @@
-"""Runs the transforms inside one worker process.
+"""Runs the transforms: inside one worker process, or on the runner that Beam's options name.
 
 Beam's own multi-process modes listen on every network interface, so each worker gets an in-memory runner instead.
 """
 
 import logging
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from pipelines.plan import Plan, Shard
@@ -11,23 +12,27 @@ from pipelines.plan import Plan, Shard
 if TYPE_CHECKING:
     import apache_beam as beam
 
-# The runner shares this process, so shards enter and leave by reference, without being encoded.
+IN_MEMORY = (
+    "--runner=apache_beam.runners.portability.fn_api_runner.FnApiRunner",
+    "--direct_running_mode=in_memory",
+)
+
+# The in-memory runner shares this process, so shards enter and leave by reference, without being encoded.
 _inbox: list[Shard] = []
 _outbox: list[Shard] = []
 
 
-def in_memory_pipeline() -> "beam.Pipeline":
+def make_pipeline(options: Sequence[str] = IN_MEMORY) -> "beam.Pipeline":
     logging.getLogger().setLevel(logging.ERROR)  # Beam warns of every cloud library that it lacks
     import apache_beam as beam
     from apache_beam.options.pipeline_options import PipelineOptions
-    from apache_beam.runners.portability.fn_api_runner import FnApiRunner
 
-    return beam.Pipeline(FnApiRunner(), PipelineOptions([], direct_running_mode="in_memory", save_main_session=False))
+    return beam.Pipeline(options=PipelineOptions(list(options), save_main_session=False))
 
 
 def run_shard(plan: Plan, shard: Shard) -> Shard:
     _inbox.append(shard)
-    with in_memory_pipeline() as pipeline:
+    with make_pipeline() as pipeline:
         import apache_beam as beam
 
         from pipelines.beam.transforms import Analyse
