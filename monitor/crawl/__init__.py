@@ -3,7 +3,7 @@
 import logging
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
 from datetime import date, datetime, timedelta
 from functools import partial
 
@@ -37,7 +37,7 @@ def crawl(
     """
     settings = workspace.settings
     watches = {only: workspace.watch(only)} if only else settings.watches
-    with workspace.writing(), nullcontext(services) if services else Services(settings) as services:
+    with workspace.writing(), nullcontext(services) if services else _services(workspace) as services:
         run = Run(workspace.ledger, services, watches, now, since)
         if since and since > run.today + timedelta(1):  # it is already tomorrow in some time zones
             raise InputError(f"--since {since} lies in the future.")
@@ -53,7 +53,20 @@ def crawl(
                 run.report.failed_extras[extra] = failure
         for name, before in news_before.items():
             reports[name].new = max(0, count_news(run, name) - before)
+            reports[name].found = max(reports[name].found, reports[name].new)  # files and lists have no hits to count
         return run.report
+
+
+@contextmanager
+def _services(workspace: Workspace) -> Iterator[Services]:
+    """The rate limit carries over from a crawl that another process has just ended."""
+    state = workspace.ledger.state
+    with Services(workspace.settings) as services:
+        answered = services.limiter.answered
+        if not answered:
+            answered.extend(state.get("pubmed/answered", list[float]) or [])
+        yield services
+        state.set("pubmed/answered", list(answered))
 
 
 def _follow(run: Run, workspace: Workspace) -> None:

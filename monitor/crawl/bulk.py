@@ -29,7 +29,7 @@ _POSITION = "cursor/bulk"
 class Following(Struct):
     first: date  # a record created earlier is not news
     last_file: BulkFile | None = None
-    newest: date | None = None  # the latest creation date seen
+    newest: str = ""  # the latest creation date seen
 
 
 def reads_bulk_files(watch: Watch) -> bool:
@@ -87,13 +87,14 @@ def _store_update(run: Run, batch: list[Record], choose: Chooser, file: BulkFile
         stored.add(run.ledger.store(rest, choose, source=file.name, now=run.now))
     run.report.revised += stored.revised
     run.report.deleted += stored.deleted
-    if news:
-        position.newest = max(position.newest or position.first, date.fromisoformat(max(p.created for p in news)))
+    position.newest = max(
+        [position.newest, *(p.created for p in news if len(p.created) == 10 and p.created <= run.day)]
+    )
 
 
 def _bridge_to_new_year(run: Run, workspace: Workspace, position: Following, choose: Chooser) -> None:
     """The old year's last update files may be gone unread. Their new records are at the end of the new baseline."""
-    unseen_from = ((position.newest or position.first) - OVERLAP).isoformat()
+    unseen_from = (date.fromisoformat(position.newest or position.first.isoformat()) - OVERLAP).isoformat()
     for file in reversed(run.services.bulk.listing("baseline")):
         found = 0
         for batch in batches_of(run.services, file, workspace.scratch_folder):

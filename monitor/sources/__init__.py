@@ -29,12 +29,14 @@ class Services:
 
     def __init__(self, settings: Settings, clock: Clock = REAL_TIME) -> None:
         self._client = new_client()
-        limiter = _shared_limiter(settings.pubmed.requests_per_second or (10 if api_key() else 3), clock)
+        self.limiter = _shared_limiter(settings.pubmed.requests_per_second or (10 if api_key() else 3), clock)
 
         def service(name: str, base_url: str, limiter: RateLimiter | None = None) -> Service:
             return Service(name, base_url.rstrip("/") + "/", self._client, clock, limiter)
 
-        self.eutils = EUtilities(service("PubMed", settings.pubmed.base_url, limiter), settings.pubmed.email, ESSENTIAL)
+        self.eutils = EUtilities(
+            service("PubMed", settings.pubmed.base_url, self.limiter), settings.pubmed.email, ESSENTIAL
+        )
         self.bucket = Bucket(service("PMC's cloud service", settings.pmc.bucket_url))
         self.europepmc = EuropePmc(service("Europe PMC", settings.europepmc.base_url, _shared_limiter(5, clock)))
         self.bulk = BulkFiles(service("NLM's file server", settings.bulk.base_url))

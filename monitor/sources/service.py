@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from datetime import date
 from email.utils import parsedate_to_datetime
+from functools import cache
 from typing import TypeVar
 
 import httpx
@@ -17,8 +18,9 @@ from pipelines.errors import ServiceError
 
 T = TypeVar("T")
 
+_certificates = cache(httpx.create_ssl_context)
+
 MAX_REPLY_BYTES = 256 * 2**20
-_LONGEST_RETRY_AFTER = 60
 _NO_CONNECTION = httpx.ConnectError | httpx.ConnectTimeout | httpx.UnsupportedProtocol
 
 
@@ -37,12 +39,13 @@ class Patience:
     attempts: int
     silences: int  # attempts that may end with no connection or a timeout
     first_pause: float  # seconds, doubled after each attempt
+    longest_pause: float  # a service that asks for a longer one is left alone for this run
     connect: float
     read: float
 
 
-ESSENTIAL = Patience(attempts=5, silences=2, first_pause=0.5, connect=5, read=30)
-EXTRA = Patience(attempts=3, silences=1, first_pause=0.2, connect=2, read=10)
+ESSENTIAL = Patience(attempts=5, silences=2, first_pause=0.5, longest_pause=120, connect=5, read=30)
+EXTRA = Patience(attempts=3, silences=1, first_pause=0.2, longest_pause=3, connect=2, read=10)
 
 
 class RateLimiter:
@@ -51,19 +54,20 @@ class RateLimiter:
     def __init__(self, per_second: float, clock: Clock) -> None:
         burst = max(1, int(per_second))
         self._period = 1.05 * burst / per_second
-        self._answered: deque[float] = deque(maxlen=burst)
+        self.answered: deque[float] = deque(maxlen=burst)  # when the latest requests were
         self._clock = clock
         self._lock = threading.Lock()
 
     @contextmanager
     def turn(self) -> Iterator[None]:
         with self._lock:
-            if len(self._answered) == self._answered.maxlen:
-                self._clock.sleep(max(0, self._answered[0] + self._period - self._clock.seconds()))
+            if len(self.answered) == self.answered.maxlen:
+                waited = self._clock.seconds() - self.answered[0]  # below zero if the machine has restarted since
+                self._clock.sleep(max(0, self._period - abs(waited)))
             try:
                 yield
             finally:
-                self._answered.append(self._clock.seconds())
+                self.answered.append(self._clock.seconds())
 
 
 class Service:
@@ -79,7 +83,7 @@ class Service:
         self._clock = clock
         self._limiter = limiter
         self._failures = 0
-        self._unreachable = ""
+        self._given_up = ""
 
     def ask(
         self,
@@ -91,14 +95,14 @@ class Service:
         form: Mapping[str, str] | None = None,
     ) -> T:
         """Return what `read` makes of the first good reply. A form is sent by POST."""
-        if self._unreachable:
-            raise ServiceError(self._unreachable)
+        if self._given_up:
+            raise ServiceError(self._given_up)
         timeout = httpx.Timeout(patience.read, connect=patience.connect)
         request = self._client.build_request(
             "POST" if form else "GET", self._base_url + path, params=params, data=form, timeout=timeout
         )
-        attempts = max(1, patience.attempts - 2 * self._failures)
-        silences = 0
+        attempts = max(2, patience.attempts - 2 * self._failures)
+        silences = int(self._failures > 0)
         for attempt in range(1, attempts + 1):
             pause = patience.first_pause * 2 ** (attempt - 1)
             try:
@@ -110,8 +114,12 @@ class Service:
                 return result
             if isinstance(fault, httpx.HTTPStatusError):
                 pause = max(pause, _retry_after(fault.response))
-            silences += isinstance(fault, _NO_CONNECTION | httpx.TimeoutException)
-            if attempt == attempts or silences == patience.silences:
+            if pause > patience.longest_pause:
+                self._given_up = f"{self._name} asks not to be called for {pause:.0f} seconds."
+                break
+            silent = isinstance(fault, _NO_CONNECTION | httpx.TimeoutException)
+            silences += silent
+            if attempt == attempts or (silent and silences >= patience.silences):
                 break
             self._clock.sleep(pause)
         self._failures += 1
@@ -133,17 +141,18 @@ class Service:
     def _failure(self, url: httpx.URL, fault: Exception) -> ServiceError:
         host = url.netloc.decode()
         if isinstance(fault, _NO_CONNECTION):
-            self._unreachable = (
-                f"{self._name} cannot be reached at {host} ({fault}). Check the network and the address."
-            )
-            return ServiceError(self._unreachable)
+            self._given_up = f"{self._name} cannot be reached at {host} ({fault}). Check the network and the address."
+        elif isinstance(fault, httpx.TimeoutException) and self._failures > 1:  # one alone may be the query's fault
+            self._given_up = f"{self._name} at {host} does not answer."
+        if self._given_up:
+            return ServiceError(self._given_up)
         if isinstance(fault, httpx.HTTPStatusError):
             return ServiceError(f"{self._name} at {host} keeps answering {status_of(fault.response)}.")
         return ServiceError(f"{self._name} at {host} gave no usable reply ({str(fault).rstrip('.')}).")
 
 
 def new_client() -> httpx.Client:
-    return httpx.Client(follow_redirects=True, headers={"User-Agent": "litwatch"})
+    return httpx.Client(verify=_certificates(), follow_redirects=True, headers={"User-Agent": "litwatch"})
 
 
 def status_of(response: httpx.Response) -> str:
@@ -168,5 +177,5 @@ def body_of(response: httpx.Response) -> bytes:
 def _retry_after(response: httpx.Response) -> float:
     seconds = response.headers.get("Retry-After", "")
     if seconds.isdecimal():
-        return min(int(seconds), _LONGEST_RETRY_AFTER)
+        return int(seconds)
     return 1 if response.status_code == 429 else 0

@@ -1,10 +1,11 @@
 import json
 import socket
+from dataclasses import replace
 
 import pytest
 
 from monitor.sources import count_hits, download, fetch_papers, matches_query
-from monitor.sources.service import RateLimiter
+from monitor.sources.service import ESSENTIAL, RateLimiter
 from pipelines.errors import InputError, ServiceError
 from tests.standin import FAULTS, Article
 from tests.standin.clock import SkippingClock
@@ -41,6 +42,24 @@ def test_retry_after_is_obeyed(crawler, standin):
     standin.fail("esearch", Reply(b"", 429, {"Retry-After": "17"}))
     crawler.run()
     assert crawler.time.slept == [17]
+
+
+def test_a_silent_pubmed_is_given_up_on(crawler, standin, monkeypatch):
+    monkeypatch.setattr("monitor.sources.ESSENTIAL", replace(ESSENTIAL, read=0.02))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        standin.url = f"http://127.0.0.1:{silent.getsockname()[1]}"
+        crawler.configure("".join(f'[watch.{name}]\nquery = "root"\n' for name in "abcd"))
+        errors = [watch.error for watch in crawler.run().watches.values()]
+    assert "timed out" in errors[0]
+    assert all("does not answer" in error for error in errors[1:])
+    assert crawler.time.slept == [0.5]
+
+
+def test_a_long_retry_after_ends_the_asking(crawler, standin):
+    crawler.configure('[watch.a]\nquery = "root"\n[watch.b]\nquery = "leaf"')
+    standin.fail("esearch", Reply(b"", 429, {"Retry-After": "3600"}))
+    assert "3600 seconds" in crawler.run().watches["b"].error
+    assert (len(standin.requests), crawler.time.slept) == (1, [])
 
 
 def test_an_unreachable_pubmed_is_tried_once_for_all_watches(crawler, standin):
