@@ -1,6 +1,7 @@
 """A curator's queue and decisions, with everything that is shown beside each paper."""
 
 from collections.abc import Iterator, Sequence
+from textwrap import shorten
 
 from msgspec import Struct
 
@@ -37,6 +38,11 @@ class Card(Struct):
     decisions: dict[str, Decision]
 
 
+def headline(paper: Paper) -> str:
+    """Its title or, for a record without one, its first words."""
+    return paper.title or shorten(paper.abstract[:500], 110, placeholder=" …") or paper.id
+
+
 def known_id(workspace: Workspace, identifier: str) -> str:
     if paper_id := workspace.ledger.papers.find(identifier):
         return paper_id
@@ -68,7 +74,7 @@ def listed(workspace: Workspace, watch: str, ids: Sequence[str]) -> list[Listed]
     for key in ids:
         paper = papers.get(key) or Paper(key, title="Deleted by its source")
         judged = taken.get(key, {}).get(watch)
-        about = paper.pmid, paper.title or paper.abstract[:120], paper.journal, paper.published, paper.flags
+        about = paper.pmid, headline(paper), paper.journal, paper.published, paper.flags
         lines.append(Listed(key, *about, judged.verdict if judged else None, decisions.get(key, {}).get(watch)))
     return lines
 

@@ -26,6 +26,7 @@ from monitor.web.routes import (
 from monitor.web.routing import Api
 from monitor.workspace import Workspace
 
+SUBJECTS = (watches, review, models, search, entities, networks, papers, corrections, alerts, status)
 DESCRIPTION = """All that the pages do. Long work answers 202 with a job: poll /api/jobs/{job_id} until its state is
 "done" or "failed". An error answers with {"error": "the cause"}. If a password is set, log in with HTTP Basic."""
 
@@ -42,7 +43,7 @@ def create_app(workspace: Workspace, jobs: Jobs, *, host: str) -> FastAPI:
         redoc_url=None,
     )
     app.state.workspace, app.state.jobs, app.state.annotator = workspace, jobs, Annotator()
-    for subject in (watches, review, models, search, entities, networks, papers, corrections, alerts, status):
+    for subject in SUBJECTS:
         app.include_router(subject.pages)
         app.include_router(subject.api)
     app.include_router(analysis.api)

@@ -7,11 +7,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-STEP = np.array([135.0, 85.0])  # an edge's length in pixels: labels are wider than they are tall
-MARGIN = np.array([80.0, 38.0])  # round each part
-LEAST_SIZE = np.array([760.0, 420.0])
+STEP = np.array([112.0, 78.0])  # an edge's length in pixels: labels are wider than they are tall
+MARGIN = np.array([56.0, 34.0])  # round each part
+LABEL = np.array([104.0, 50.0])
+LEAST_SIZE = np.array([760.0, 540.0])
 NODE_GAP = 12  # between an edge's end and its node's centre
 BEND = 26  # between edges that join the same two nodes
+GRID = 10
 ROUNDS = 200
 Array = NDArray[np.float64]
 
@@ -49,15 +51,26 @@ def _side_by_side(distances: Array) -> Array:
     parts = sorted({tuple(np.flatnonzero(np.isfinite(row))) for row in distances}, key=lambda part: (-len(part), part))
     shapes = [_spread(distances[np.ix_(part, part)]) for part in parts]
     sizes = [shape.max(axis=0) + MARGIN for shape in shapes]
-    width = max(*(size[0] for size in sizes), (1.5 * sum(size.prod() for size in sizes)) ** 0.5, LEAST_SIZE[0])
+    widest = max(size[0] for size in sizes)
+    tries = [_packed(sizes, widest + extra) for extra in range(0, 1200, 100)]
+    corners = min(tries, key=lambda corners: ((corners + sizes).max(axis=0) / LEAST_SIZE).max())
     points = np.zeros((len(distances), 2))
-    x = y = bottom = 0.0
-    for part, shape, size in zip(parts, shapes, sizes, strict=True):
-        if x + size[0] > width:
-            x, y = 0.0, bottom
-        points[list(part)] = shape + np.array([x, y])
-        x, bottom = x + size[0], max(bottom, y + size[1])
+    for part, shape, corner in zip(parts, shapes, corners, strict=True):
+        points[list(part)] = shape + corner
     return points
+
+
+def _packed(sizes: list[Array], width: float) -> Array:
+    """Top left corners for boxes, each put as high as it can go."""
+    skyline = np.zeros(int(width) // GRID + 1)
+    corners = []
+    for wide, tall in sizes:
+        columns = int(wide) // GRID + 1
+        floors = np.lib.stride_tricks.sliding_window_view(skyline, columns).max(axis=1)
+        left = int(floors.argmin())
+        corners.append((left * GRID, floors[left]))
+        skyline[left : left + columns] = floors[left] + tall
+    return np.array(corners)
 
 
 def _spread(distances: Array) -> Array:
@@ -69,7 +82,17 @@ def _spread(distances: Array) -> Array:
         pull = weights * distances / np.maximum(np.linalg.norm(gaps, axis=2), 1e-9)
         points = solver @ (pull[..., None] * gaps).sum(axis=1)
     points = points @ np.linalg.svd(points)[2].T  # its long side lies flat
-    return (points - points.min(axis=0)) * STEP + MARGIN
+    points = _apart(points * STEP)
+    return points - points.min(axis=0) + MARGIN
+
+
+def _apart(points: Array) -> Array:
+    """Pushes nodes away from each other until their labels have room."""
+    for _ in range(ROUNDS // 4):
+        gaps = (points[:, None] - points) / LABEL
+        lengths = np.maximum(np.linalg.norm(gaps, axis=2, keepdims=True), 1e-9)
+        points = points + (gaps / lengths * np.maximum(1 - lengths, 0)).sum(axis=1) * LABEL / 3
+    return points
 
 
 def _paths(edges: list[tuple[int, int]], points: Array) -> list[str]:

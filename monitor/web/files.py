@@ -1,5 +1,6 @@
 """Files that come in with a request, and files that go out."""
 
+import re
 import shutil
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -11,6 +12,7 @@ from fastapi.responses import FileResponse
 from starlette.background import BackgroundTask
 
 from monitor.workspace import Workspace
+from pipelines.errors import LitwatchError
 
 
 def _scratch(workspace: Workspace) -> TemporaryDirectory[str]:
@@ -34,7 +36,10 @@ def with_uploads(
 
     def run() -> Any:
         with folder:
-            return work(paths)
+            try:
+                return work(paths)
+            except LitwatchError as error:  # the user knows the file by its name, not by our copy's path
+                raise type(error)(re.sub(rf"{re.escape(folder.name)}\W\d+\W", "", str(error))) from error
 
     return run
 

@@ -2,6 +2,7 @@
 
 import base64
 import ipaddress
+import re
 import secrets
 import socket
 import time
@@ -22,7 +23,7 @@ MAX_UPLOAD_MB = 200
 MAX_BODY_MB = 10
 MAX_ADDRESS = 32_000
 MAX_WRONG_PASSWORDS = 10  # from one client in a minute
-WITHOUT_LOGIN = ("/healthz", "/static/", "/unsubscribe/")
+WITHOUT_LOGIN = re.compile(r"/healthz\Z|/static/|/unsubscribe/")
 SAFE_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'",
@@ -75,7 +76,7 @@ class Policy:
             raise HTTPException(403, "Requests from another site's page are refused.")
         if len(request.scope["path"]) + len(request.scope["query_string"]) > MAX_ADDRESS:
             raise HTTPException(414, f"The address is longer than the limit of {MAX_ADDRESS:,} characters.")
-        if self._password and not request.scope["path"].startswith(WITHOUT_LOGIN):
+        if self._password and not WITHOUT_LOGIN.match(request.scope["path"]):
             self._check_login(request)
 
     def _from_another_site(self, request: Request, site: str) -> bool:

@@ -15,12 +15,12 @@ def with_parameters(path: str, **parameters: Any) -> str:
 
 
 def query_parameters(query: Query) -> dict[str, Any]:
-    """Those that differ from the defaults."""
+    """Those that differ from the defaults, less the place in the list of hits."""
     default = Query()
     parameters = {
         PARAMETERS.get(field, field): getattr(query, field)
         for field in query.__struct_fields__
-        if getattr(query, field) != getattr(default, field)
+        if field not in ("limit", "offset") and getattr(query, field) != getattr(default, field)
     }
     if pair := parameters.pop("pair", None):
         parameters["a"], parameters["b"] = pair

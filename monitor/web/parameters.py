@@ -44,7 +44,7 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", str_max_length=100_000)
 
 
-class Filters(BaseModel):
+class Filters(Body):
     q: Text = Field("", description='Words, "phrases", AND, OR, NOT and brackets')
     entity: list[Text] = Field([], description="Names, synonyms or identifiers; a paper must name all")
     a: Text = Field("", description="With `b`, a pair of entities; stated relations come first")
@@ -79,7 +79,7 @@ class Filters(BaseModel):
 
     def query(self) -> Query:
         fields = {parameter: field for field, parameter in PARAMETERS.items()}
-        values = {fields.get(name, name): value for name, value in self}
+        values = {fields.get(name, name): value for name, value in self.model_dump(exclude_defaults=True).items()}
         query = Query(**{name: value for name, value in values.items() if name in Query.__struct_fields__})
         if self.a and self.b:
             query.pair = self.a, self.b
@@ -101,3 +101,7 @@ class Filters(BaseModel):
 class Search(Filters):
     limit: int = Field(20, ge=0, le=MAX_PAGE)
     offset: int = Field(0, ge=0, le=DEEPEST_HIT)
+
+
+class PageSearch(Search, extra="ignore"):
+    """A page's address gathers parameters of its own, such as a job to follow."""

@@ -6,6 +6,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from monitor.review import headline
 from monitor.web import links, wording
 from pipelines.lexicons.entry import ENTITY_TYPES
 from search.evidence import in_paragraph
@@ -34,10 +35,12 @@ _templates.globals |= {
 _templates.filters |= {
     "authors": wording.authors,
     "counted": wording.counted,
+    "headline": headline,
     "percent": wording.percent,
     "spoken": wording.spoken,
     "verb": wording.verb,
     "when": wording.when,
+    "with_code": wording.with_code,
     "number": "{:,}".format,
 }
 

@@ -1,6 +1,9 @@
 """How the pages put values into words."""
 
+import re
 from datetime import datetime
+
+from markupsafe import Markup, escape
 
 from monitor.clock import now
 from pipelines.document import Document
@@ -36,6 +39,11 @@ def percent(share: float | None) -> str:
 
 def spoken(name: str) -> str:
     return name.replace("_", " ").capitalize()
+
+
+def with_code(message: str) -> Markup:
+    """Messages are shared with the command line, where `backticks` mark a command or a setting."""
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 def when(moment: str | datetime | None) -> str:

@@ -9,7 +9,7 @@ from fastapi import Form, Request, UploadFile
 from msgspec import Struct
 from pydantic import Field
 
-from monitor.intake import fetch_listed
+from monitor.files import read_papers
 from monitor.jobs import Job
 from monitor.planning import find_models
 from monitor.web.files import with_uploads
@@ -18,8 +18,7 @@ from monitor.web.routing import Api, TheJobs, TheWorkspace
 from monitor.workspace import Workspace
 from pipelines.document import Document
 from pipelines.errors import InputError, LimitError
-from pipelines.paper import Paper, Unreadable
-from pipelines.readers import read_records
+from pipelines.paper import Paper
 from pipelines.verdict import Band
 
 api = Api("Analysis")
@@ -59,15 +58,13 @@ class Classified(Struct):
 
 
 def _papers_in(workspace: Workspace, path: Path, limit: int) -> list[Paper]:
-    records, missing = list(islice(read_records(path), limit + 1)), list[str]()
-    if len(records) > limit:
+    problems: list[str] = []
+    papers = list(islice(read_papers(workspace.settings, [path], problems), limit + 1))
+    if len(papers) > limit:
         raise LimitError(f"{path.name} holds more than the limit of {limit:,} papers. Split it, or use the command.")
-    records = fetch_listed(workspace, records, missing)
-    if missing:
-        raise InputError(f"PubMed does not have these PMIDs of {path.name}: {', '.join(missing[:20])}.")
-    if unreadable := next((record for record in records if isinstance(record, Unreadable)), None):
-        raise InputError(f"Record {unreadable.id} of {path.name} cannot be read: {unreadable.reason}.")
-    return [record for record in records if isinstance(record, Paper)]
+    if problems:
+        raise InputError(" ".join(problems[:5]))
+    return papers
 
 
 def _classified(workspace: Workspace, watch: str, papers: Iterable[Paper]) -> list[Classified]:

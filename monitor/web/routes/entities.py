@@ -6,7 +6,7 @@ import fastapi
 from fastapi import Request, Response
 from msgspec import Struct
 
-from monitor.web.parameters import Name, Search, Share, Text
+from monitor.web.parameters import Name, PageSearch, Share, Text
 from monitor.web.rendering import render
 from monitor.web.routes.search import query_form
 from monitor.web.routing import Api, Pages, TheWorkspace
@@ -67,7 +67,7 @@ def entity_page(request: Request, workspace: TheWorkspace, name: Text = "") -> R
 
 
 @pages.get("/pair")
-def pair_page(request: Request, workspace: TheWorkspace, given: Annotated[Search, fastapi.Query()]) -> Response:
+def pair_page(request: Request, workspace: TheWorkspace, given: Annotated[PageSearch, fastapi.Query()]) -> Response:
     query = given.checked(workspace)
     if not query.pair:
         return entity_page(request, workspace, given.a or given.b)

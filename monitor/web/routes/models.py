@@ -11,7 +11,7 @@ from msgspec import Struct
 from monitor.jobs import Job
 from monitor.learning import versions
 from monitor.learning.audit import measured_misses
-from monitor.learning.training import train_watch
+from monitor.learning.schedule import train_apart
 from monitor.learning.versions import ModelVersion
 from monitor.processing import process
 from monitor.watches import change_watch
@@ -70,7 +70,7 @@ def upload_decisions(
 def train(workspace: TheWorkspace, jobs: TheJobs, name: str) -> Job:
     """Fits a new version on the watch's decisions, and ranks the backlog by it."""
     workspace.watch(name)
-    return jobs.submit(f"Training {name}", _reranking(workspace, lambda: train_watch(workspace, name)))
+    return jobs.submit(f"Training {name}", _reranking(workspace, lambda: train_apart(workspace, name)))
 
 
 @api.put("/watches/{name}/threshold", status_code=202)

@@ -12,14 +12,14 @@ from monitor.web.parameters import Filters, Text, one_of
 from monitor.web.rendering import render
 from monitor.web.routes.search import query_form
 from monitor.web.routing import Api, Pages, TheWorkspace
-from search.networks.build import Network, build_network
+from search.networks.build import Edge, Network, build_network
 from search.networks.formats import FORMATS
 from search.profiles import species_name
 
 pages, api = Pages(), Api("Networks")
 
 NetworkFormat: Any = one_of(FORMATS)
-EDGES_DRAWN = 60
+EDGES_DRAWN = (30, 60, 150)
 LABELS = {
     "tsv": "Edge table (TSV)",
     "sif": "SIF, for Cytoscape",
@@ -36,6 +36,10 @@ LABELS = {
 class NetworkFilters(Filters):
     min_papers: int = Field(1, ge=1, le=10**6, description="Leaves out edges that fewer papers state")
     roll_up: list[Text] = Field([], max_length=100, description='Brain regions to roll their parts up to, or "major"')
+
+
+class PictureFilters(NetworkFilters, extra="ignore"):
+    drawn: int = Field(EDGES_DRAWN[0], ge=1, le=EDGES_DRAWN[-1])
 
 
 Given = Annotated[NetworkFilters, fastapi.Query()]
@@ -56,22 +60,35 @@ def export_network(workspace: TheWorkspace, format: NetworkFormat, given: Given)
     return download(workspace, [content], f"litwatch-network{chosen.suffix}", chosen.media_type)
 
 
+def _degrees(edges: list[Edge]) -> Counter[str]:
+    return Counter(node.key for edge in edges for node in (edge.head, edge.tail))
+
+
+def _most_telling(edges: list[Edge]) -> list[Edge]:
+    """By their number of papers. Among equals, those between well-linked nodes make the more connected picture."""
+    degrees = _degrees(edges)
+    return sorted(edges, key=lambda edge: (-len(edge.papers), -degrees[edge.head.key] * degrees[edge.tail.key]))
+
+
 @pages.get("/network")
-def network_page(request: Request, workspace: TheWorkspace, given: Given) -> Response:
+def network_page(
+    request: Request, workspace: TheWorkspace, given: Annotated[PictureFilters, fastapi.Query()]
+) -> Response:
     from monitor.web.drawing import draw
 
     whole = network(workspace, given)
-    drawn = Network(whole.edges[:EDGES_DRAWN])
+    drawn = Network(_most_telling(whole.edges)[: given.drawn])
     return render(
         request,
         "network",
         network=whole,
         nodes=drawn.nodes,
-        degrees=Counter(node.key for edge in drawn.edges for node in (edge.head, edge.tail)),
+        degrees=_degrees(drawn.edges),
         edges=drawn.edges,
         picture=draw([(edge.head.key, edge.tail.key) for edge in drawn.edges]) if drawn.edges else None,
         species={taxon: species_name(taxon, workspace.lexicon) for edge in drawn.edges for taxon in edge.taxa},
         given=given,
+        sizes=[str(size) for size in EDGES_DRAWN],
         formats={name: LABELS.get(name, name) for name in FORMATS},
         **query_form(workspace, given.query()),
     )

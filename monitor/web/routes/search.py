@@ -11,7 +11,7 @@ from monitor import exporting
 from monitor.ledger.decisions import Label
 from monitor.web.errors import status_of
 from monitor.web.files import download
-from monitor.web.parameters import Bands, Filters, Search, one_of
+from monitor.web.parameters import Bands, Filters, PageSearch, Search, one_of
 from monitor.web.rendering import render
 from monitor.web.routing import Api, Pages, TheWorkspace
 from monitor.workspace import Workspace
@@ -95,7 +95,7 @@ def query_form(workspace: Workspace, query: Query) -> dict[str, Any]:
 
 
 @pages.get("/search")
-def search_page(request: Request, workspace: TheWorkspace, given: Annotated[Search, fastapi.Query()]) -> Response:
+def search_page(request: Request, workspace: TheWorkspace, given: Annotated[PageSearch, fastapi.Query()]) -> Response:
     results, status, problem = None, 200, ""
     try:
         results = workspace.index.search(given.checked(workspace), workspace.lexicon)

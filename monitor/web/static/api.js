@@ -37,6 +37,7 @@ export function follow(jobs, path = location.href) {
   address.hash = "";
   address.searchParams.delete("job");
   for (const job of jobs) address.searchParams.append("job", job.id);
+  if (jobs.length && path === location.href) sessionStorage.scrolled = scrollY;
   location.assign(address);
 }
 

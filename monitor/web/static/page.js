@@ -79,5 +79,14 @@ async function watchJob(id) {
 
 const unfinished = document.querySelector("[data-job]");
 if (unfinished) watchJob(unfinished.dataset.job);
+
+// After a change far down a page the reader stays there, and hears of the job that is shown at the top.
+const shown = document.querySelector("main > .notice[role=status]");
+if (shown && sessionStorage.scrolled > 100) {
+  scrollTo(0, sessionStorage.scrolled);
+  toast(shown.innerText.replaceAll(/\n+/g, ": "), { bad: shown.matches(".failed") });
+}
+if (!unfinished) delete sessionStorage.scrolled;
+
 document.querySelectorAll("input[data-complete]").forEach(complete);
 if (matchMedia("(max-width: 860px)").matches) document.querySelector("#filters")?.removeAttribute("open");
