@@ -157,7 +157,7 @@ def report(name: str, work: Callable[[], object], rounds: int) -> None:
 def measure(folder: Path, url: str | None) -> None:
     workspace = open_workspace(folder, url)
     print(f"{f'{workspace.index.count():,} papers, in ms':<44} {'median':>7} {'p95':>7}")
-    asked = questions(workspace, read_sample(folder))
+    asked = questions(workspace, read_sample(folder))  # keeps names and titles, and lets the sample go
     for name, question in asked.items():
         report(name, question, ROUNDS)
     environment = {**os.environ, "LITWATCH_HOME": str(workspace.home)}

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 __all__ = ["Index", "IndexEntry", "open_index"]
 
 _LONGEST_ID = 512  # bytes; Elasticsearch's limit, which would otherwise fail a whole batch
-_MOST_TOPICS = 1_000
+MOST_TOPICS = 1_000
 
 
 def open_index(
@@ -102,7 +102,7 @@ class Index:
 
     def topics(self) -> list[str]:
         """The shipped topics, and a lab's own on which papers have been scored."""
-        scored = {topic for topic, _ in self.store.tally("topics", "", AllOf(), _MOST_TOPICS)}
+        scored = {topic for topic, _ in self.store.tally("topics", "", AllOf(), MOST_TOPICS)}
         return [*SHIPPED_TOPICS, *sorted(scored.difference(SHIPPED_TOPICS))]
 
     def names(self, start: str, limit: int) -> list[tuple[str, Node, str | None]]:

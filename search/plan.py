@@ -11,7 +11,7 @@ from pipelines.verdict import Band
 from search.conditions import AllOf, AnyOf, Condition, HasUnit, Order, Phrase, Range, Terms
 from search.facts import NAME, id_key, name_key
 from search.query import Query
-from search.rows import DAY, SCALE, STRENGTH, joined, journal_key, score_field
+from search.rows import ANY_TYPE, DAY, SCALE, STATED, STRENGTH, SUREST, joined, journal_key, score_field
 from search.syntax import Term, parse, term_of
 from search.words import normalise
 
@@ -44,6 +44,8 @@ class Plan(Struct):
             return round(ranked_by, 4)
         if self.order.field == "recency":
             return 0.0
+        if self.order.field == _surest(self.query):
+            return round(STATED + ranked_by / SCALE, 4)
         return (ranked_by // STRENGTH if self.order.field == "strength" else ranked_by) / SCALE
 
 
@@ -73,8 +75,8 @@ def make_plan(query: Query, lexicon: "Lexicon", resolve: Callable[[str], Wanted]
         parts.append(words)
     plan = Plan(query, AllOf(parts), None, terms, entities, pair)
     if query.needs_statement:
-        simple = query.relation and not (pair or entities or query.sections or query.min_confidence)
-        parts.append(Terms("relations", [query.relation or ""]) if simple else HasUnit(_statement(plan)))
+        surest = Range(_surest(query), round(query.min_confidence * SCALE))
+        parts.append(HasUnit(_statement(plan)) if _narrows_statements(plan) else surest)
     plan.order = _order(plan)
     if query.topic and query.min_topic_score:
         least = Range(score_field(query.level, query.topic), round(query.min_topic_score * SCALE))
@@ -142,6 +144,15 @@ def _naming(wanted: Wanted, query: Query) -> Condition:
     return AnyOf([named, _holding(wanted.term, query, _UNTAGGED)]) if wanted.term else named
 
 
+def _surest(query: Query) -> str:
+    return score_field(SUREST, query.relation or ANY_TYPE)
+
+
+def _narrows_statements(plan: Plan) -> bool:
+    """If not, the paper's own row can answer, which is much quicker when there are very many statements."""
+    return bool(plan.pair or plan.entities or plan.query.sections)
+
+
 def _in_sections(query: Query) -> list[Condition]:
     return [Terms("section", query.sections)] if query.sections else []
 
@@ -156,7 +167,7 @@ def _statement(plan: Plan) -> Condition:
         keys = [key for wanted in plan.entities for key in wanted.keys]
         parts.append(AnyOf([Terms("heads", keys), Terms("tails", keys)]))
     if query.needs_statement:
-        parts.append(Terms("stated", [query.relation or "any"]))
+        parts.append(Terms("stated", [query.relation or ANY_TYPE]))
     if query.min_confidence:
         parts.append(Range("confidence", round(query.min_confidence * SCALE)))
     return AllOf(parts)
@@ -188,6 +199,8 @@ def _order(plan: Plan) -> Order | None:
         return Order("recency")
     if query.topic:
         return Order(score_field(query.level, query.topic), _topic_units(plan))
+    if query.needs_statement and not _narrows_statements(plan):
+        return Order(_surest(query))
     if plan.pair or query.needs_statement:
         return Order("strength", _relating(plan))
     return None if plan.terms or plan.entities else Order("recency")

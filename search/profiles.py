@@ -8,12 +8,12 @@ from msgspec import Struct
 
 from pipelines.errors import NotFoundError
 from pipelines.lexicons.entry import Entry
-from search.conditions import AllOf, Phrase
+from search.conditions import AllOf, Phrase, Range
 from search.evidence import Hit
 from search.facts import NAME, Fact, Node, id_key, name_key
-from search.index import Index
+from search.index import MOST_TOPICS, Index
 from search.query import Query
-from search.rows import joined
+from search.rows import SCALE, joined, score_field
 
 if TYPE_CHECKING:
     from pipelines.lexicons.lexicon import Lexicon
@@ -125,19 +125,26 @@ def entity_profile(index: Index, lexicon: "Lexicon", entity: str, min_confidence
     dated = index.store.tally("year", "", Phrase("entities", [subject.key]), _MOST_YEARS)
     subject.papers = sum(papers for _, papers in dated)
     links = _links(_link_terms(index, [subject.key]), lexicon, min_confidence)
-    best = {}
-    for topic in index.topics() if subject.papers else ():
-        query = Query(entities=[subject.key], topic=topic, limit=_BEST_SENTENCES)
-        if hits := [hit for hit in index.search(query, lexicon).hits if hit.score >= _ON_TOPIC]:
-            best[topic] = hits
     return EntityProfile(
         entity=subject,
         papers=subject.papers,
         partners=[link for link in links if link.fact.type != "localization" or link.head.key != subject.key],
         locations=[link for link in links if link.fact.type == "localization" and link.head.key == subject.key],
         years={int(year): papers for year, papers in sorted(dated) if year != "0"},
-        best=best,
+        best=_best_by_topic(index, lexicon, subject.key),
     )
+
+
+def _best_by_topic(index: Index, lexicon: "Lexicon", key: str) -> dict[str, list[Hit]]:
+    named = Phrase("entities", [key])
+    topics = [topic for topic, _ in index.store.tally("topics", "", named, MOST_TOPICS)]
+    on_topic = [AllOf([named, Range(score_field("sentence", topic), round(_ON_TOPIC * SCALE))]) for topic in topics]
+    best = {}
+    for topic, papers in zip(topics, index.store.counts(on_topic), strict=True):
+        query = Query(entities=[key], topic=topic, limit=_BEST_SENTENCES)
+        if papers and (hits := [hit for hit in index.search(query, lexicon).hits if hit.score >= _ON_TOPIC]):
+            best[topic] = hits
+    return dict(sorted(best.items(), key=lambda item: -item[1][0].score))
 
 
 def pair_profile(index: Index, lexicon: "Lexicon", a: str, b: str, min_confidence: float = 0) -> list[Link]:

@@ -1,6 +1,7 @@
 """The one kind of question that both indexes answer."""
 
 import re
+from contextlib import suppress
 from datetime import date
 from typing import Literal, get_args
 
@@ -137,12 +138,11 @@ def day_number(text: str, month: int = 1, day: int = 1) -> int:
 def _bound(text: str, month: int, day: int) -> int | None:
     if not text.strip():
         return None
-    found = _DATE.fullmatch(text.strip())
-    try:
-        date(*(int(part or 1) for part in (found.groups() if found else (0, 0, 0))))
-    except ValueError as error:
-        raise InputError(f"{text!r} is not a date. Write YYYY, YYYY-MM or YYYY-MM-DD.") from error
-    return day_number(text.strip(), month, day)
+    if found := _DATE.fullmatch(text.strip()):
+        with suppress(ValueError):
+            date(*(int(part or 1) for part in found.groups()))
+            return day_number(found[0], month, day)
+    raise InputError(f"{text!r} is not a date. Write YYYY, YYYY-MM or YYYY-MM-DD.")
 
 
 def _check_choice(kind: str, given: list[str], choices: tuple[str, ...]) -> None:

@@ -26,7 +26,7 @@ FORMAT = 1  # of everything in this file; an index of another format is refilled
 PAPER_TEXTS = (*SECTIONS, "body", "entities")
 PAPER_KEYWORDS = (
     *("id", "identifiers", "state", "bands", "year", "journal", "sections", "organisms"),
-    *("placed", "names", "relations", "discussed", "facts", "links", "topics"),
+    *("placed", "names", "discussed", "facts", "links", "topics"),
 )
 PAPER_NUMBERS = ("recency",)
 UNIT_TEXTS = ("words",)
@@ -37,6 +37,7 @@ SCALE = 10_000  # scores are kept as whole numbers
 DAY = 10**9  # `recency` is the day times this, plus a number that settles ties
 STRENGTH = 10**8  # `strength` is a score times this, plus the day
 STATED, DOUBTED, TOGETHER = 2.0, 1.0, 0.5  # the strength of a pair's evidence, before its confidence is added
+SUREST, ANY_TYPE = "stated", "any"  # score_field(SUREST, type) holds the confidence of its surest statement
 WINDOWS = {"window5": 5, "window7": 7}
 _LEAST_SCORE = 0.05  # of a sentence or window; lower ones are not indexed, which spares many a unit
 _TITLE_WEIGHT = 3
@@ -154,17 +155,19 @@ def _add_analysis(fields: Fields, paper: Paper, document: Document) -> list[Fiel
                 "section": statement.section,
                 "heads": heads,
                 "tails": tails,
-                "stated": [statement.fact.type, "any"] if statement.stance == "stated" else [],
+                "stated": [statement.fact.type, ANY_TYPE] if statement.stance == "stated" else [],
                 "confidence": round(statement.confidence * SCALE),
                 "strength": _strength(strength_of(statement), day),
                 **(scores[sentence_number(document.sentences, statement.start)] if scores else {}),
             }
         )
-    stated = [statement.fact for statement in said if statement.stance == "stated"]
-    fields["relations"] = list({fact.type for fact in stated})
+    stated = [statement for statement in said if statement.stance == "stated"]
+    for statement in sorted(stated, key=lambda statement: statement.confidence):
+        for kind in (statement.fact.type, ANY_TYPE):
+            fields[score_field(SUREST, kind)] = round(statement.confidence * SCALE)
     if "retracted" not in paper.flags:
         fields["discussed"] = list({statement.fact.type for statement in said})
-        fields["facts"] = list({fact.key for fact in stated})
+        fields["facts"] = list({statement.fact.key for statement in stated})
         fields["links"] = _links(said)
     fields["organisms"] = [joined(taxon, int(share * 100 + 1e-6)) for taxon, share in document.organisms.items()]
     return units

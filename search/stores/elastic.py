@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
@@ -20,7 +21,7 @@ from search.rows import FORMAT, Row
 from search.stores import Found
 from search.stores.elastic_queries import Json, definition, to_query, to_sort, to_tally
 
-_BULK_BYTES = 8_000_000
+_BULK_BYTES, _BULKS_AT_ONCE = 5_000_000, 2
 _SCAN_PAGE = 250
 _QUESTION_SECONDS, _WRITE_SECONDS, _GREETING_SECONDS = 15, 300, 5
 
@@ -138,9 +139,10 @@ class ElasticStore:
         with self._client() as client:
             patient = client.options(request_timeout=_WRITE_SECONDS)
             kept = ["errors", "items.*._id", "items.*.status", "items.*.error"]
-            for lines in _bulks(rows, deleted_ids):
-                reply = patient.bulk(index=self._alias, operations=lines, require_alias=True, filter_path=kept)
-                refused.update(self._refusals(reply["items"]))
+            send = partial(patient.bulk, index=self._alias, require_alias=True, filter_path=kept)
+            with ThreadPoolExecutor(_BULKS_AT_ONCE) as pool:
+                for reply in pool.map(lambda lines: send(operations=lines), _bulks(rows, deleted_ids)):
+                    refused.update(self._refusals(reply["items"]))
             if rows or deleted_ids:
                 patient.indices.refresh(index=self._alias)
         return refused

@@ -16,6 +16,7 @@ from search.stores.snapshot import Snapshot, Table
 
 # A Tantivy schema is fixed and labs add topics, so each topic and level takes the next of these spare columns.
 _COLUMNS = [f"score{number}" for number in range(256)]
+_MOST_TOPICS = 60  # at four levels each, which leaves some columns for the relation types
 _WRITER_MEMORY = 120_000_000
 
 
@@ -99,7 +100,7 @@ class Generation:
         new = sorted({name for row in rows for name in row.fields if name.startswith("score_")} - known.keys())
         if len(known) + len(new) > len(_COLUMNS):
             raise LimitError(
-                f"The embedded index holds at most {len(_COLUMNS) // 4} topics. Remove one and run `litwatch reindex`."
+                f"The embedded index holds at most {_MOST_TOPICS} topics. Remove one and run `litwatch reindex`."
             )
         if new:
             replace_file(self.folder / "scores.json", msgspec.json.encode([*known, *new]).decode())

@@ -15,6 +15,7 @@ PAPERS = [
         "[CO] activates [FT] again. [FT] is in the [nucleus].",
         relations=[ACTIVATES, relation("regulation", 2, 3, sign="+"), relation("localization", 4, 5, confidence=0.57)],
         scores={2: {"subcellular_location": 0.9}},
+        topics={"subcellular_location": 0.7, "flowering": 0.1},
         published="2019",
     ),
     analysed(2, "[CONSTANS] activates [FLOWERING LOCUS T]", relations=[ACTIVATES], published="2019-05"),

@@ -166,6 +166,9 @@ def test_a_pair_ranks_stated_above_denied_above_co_mentions(ask, pair):
     ("options", "expected"),
     [
         ({"relation": "regulation"}, "1"),
+        ({"relation": "production"}, ""),
+        ({"min_confidence": 0.6}, "16"),
+        ({"min_confidence": 0.6, "relation": "interaction"}, ""),
         ({"relation": "regulation", "pair": ("FT", "CO")}, "1"),
         ({"relation": "localization", "pair": ("FT", "CO")}, ""),
         ({"relation": "localization", "entities": ["CO"]}, ""),
@@ -252,6 +255,8 @@ def test_a_window_is_shown_whole(ask):
         ({"words": "(" * 30 + "a" + ")" * 30}, LimitError, "20 deep"),
         ({"words": "a" * 2001}, LimitError, "2,000 characters"),
         ({"offset": 9_990}, LimitError, "10,000"),
+        ({"since": "soon"}, InputError, "not a date"),
+        ({"until": "01/02/2024"}, InputError, "not a date"),
         ({"since": "2021-13"}, InputError, "not a date"),
         ({"since": "2022", "until": "2021"}, InputError, "ends before"),
         ({"relation": "binding"}, InputError, "interaction"),
