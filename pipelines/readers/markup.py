@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from collections.abc import Container
 
 from lxml.etree import Entity, _Element
@@ -25,7 +26,9 @@ _REFERENCE = re.compile(r"&#?\w+;")
 
 
 def tidy(text: str) -> str:
-    """The text on one line, with single plain spaces."""
+    """The text on one line, with single plain spaces and one spelling for each accented letter."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
     if "  " in text or not text.isprintable():
         return " ".join(text.split())
     return text.strip()

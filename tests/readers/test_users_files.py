@@ -29,6 +29,7 @@ def decisions(records):
         TABLE.encode("utf-8-sig"),
         TABLE.encode("utf-16"),
         TABLE.encode("cp1252"),
+        TABLE.replace("ü", "u\u0308"),
         gzip.compress(TABLE.encode()),
         TABLE.replace("\n", "\r\n"),
         TABLE.replace("\n", "\r"),
