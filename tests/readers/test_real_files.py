@@ -4,6 +4,7 @@ import csv
 import gzip
 import json
 import re
+import unicodedata
 from collections import Counter
 from itertools import islice
 
@@ -15,7 +16,7 @@ from pipelines.readers import read_records
 
 
 def letters(text):
-    return re.sub(r"[\W_]", "", text)
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFD", text))
 
 
 def words(text):
