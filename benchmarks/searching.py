@@ -20,14 +20,17 @@ from pathlib import Path
 
 import click
 import msgspec
+from fastapi.testclient import TestClient
 from msgspec.structs import replace
 
+from monitor.jobs import Jobs
+from monitor.web.app import create_app
 from monitor.workspace import Workspace
 from pipelines.paper import Paper
 from pipelines.topics.names import SHIPPED_TOPICS
 from search.evidence import Results
 from search.facts import node_of, statements
-from search.profiles import entity_profile, pair_profile, suggest
+from search.profiles import entity_profile, pair_profile
 from search.query import Query
 from search.rows import IndexEntry, Row, recency_of, to_row
 
@@ -121,12 +124,18 @@ def questions(workspace: Workspace, sample: list[IndexEntry]) -> dict[str, Calla
         statement = draw(said)
         return statement.head.name, statement.tail.name
 
+    client = TestClient(create_app(workspace, Jobs(), host="127.0.0.1"), "http://127.0.0.1")
+
+    def api(path: str, **parameters: str) -> None:
+        client.get(f"/api/{path}", params=parameters).raise_for_status()
+
     return {
-        "two words": lambda: search(" ".join(draw(titles)[1:3]).lower()),
+        "API: two words": lambda: api("search", q=" ".join(draw(titles)[1:3]).lower()),
+        "API: pair": lambda: api("search", **dict(zip("ab", pair(), strict=True))),
+        "API: autocomplete": lambda: api("suggest", text=draw(names)[: draw((2, 3, 4, 6))]),
         "phrase": lambda: search('"{} {} {}"'.format(*draw(titles))),
         "AND, OR, NOT": lambda: search("({} OR {}) AND {} NOT mice".format(*draw(titles))),
         "entity": lambda: search(entities=[draw(names)]),
-        "pair": lambda: search(pair=pair()),
         "pair, least confidence": lambda: search(pair=pair(), min_confidence=0.7),
         "relation": lambda: search(relation=draw(said).fact.type),
         "relation, least confidence": lambda: search(relation=draw(said).fact.type, min_confidence=0.8),
@@ -134,7 +143,6 @@ def questions(workspace: Workspace, sample: list[IndexEntry]) -> dict[str, Calla
         "entity by topic": lambda: search(entities=[draw(names)], topic=draw(SHIPPED_TOPICS)),
         "word by topic": lambda: search(max(draw(titles), key=len), topic=draw(SHIPPED_TOPICS)),
         "word with filters": lambda: search(max(draw(titles), key=len), species="3702", min_share=0.5, since="2015"),
-        "autocomplete": lambda: suggest(index, lexicon, draw(names)[: draw((2, 3, 4, 6))]),
         "pair's facts": lambda: pair_profile(index, lexicon, *pair()),
         "entity's page": lambda: entity_profile(index, lexicon, draw(said).head.key),
     }
