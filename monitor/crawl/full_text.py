@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
+from sqlite3 import Row
 
 from msgspec.structs import replace
 
@@ -21,6 +22,7 @@ _BUCKET_FAILURES = 3  # in one run, after which the rest is asked of E-utilities
 _RETRIES_PER_RUN = 500
 _FAILURES_UNTIL_DAILY = 3
 _NEWS_YEARS = 2  # PMC also releases journals' back issues
+_NO_ANSWER = "PMC did not answer"
 _OPEN = "(open_access[Filter] OR author_manuscript[Filter])"
 
 _WANTED = f"""SELECT f.pmcid, f.paper, p.pmid, f.first_day FROM full_texts AS f JOIN papers AS p ON p.id = f.paper
@@ -29,6 +31,7 @@ _WANTED = f"""SELECT f.pmcid, f.paper, p.pmid, f.first_day FROM full_texts AS f 
 
 
 def full_texts(run: Run) -> None:
+    """All of the new papers' bodies, and a bounded number of those that were asked for in vain before."""
     db = run.ledger.db
     readers = as_json([name for name, watch in run.watches.items() if watch.full_text])
     fresh = db.execute(f"{_WANTED} AND f.first_day = f.due", [readers]).fetchall()
@@ -36,28 +39,39 @@ def full_texts(run: Run) -> None:
     wanted = {row["pmcid"]: row for row in [*fresh, *db.execute(sql, [readers, run.day, _RETRIES_PER_RUN])]}
     try:
         for batch in _articles(run.services, list(wanted), "Reading full texts"):
-            whole = [replace(paper, pmid=wanted[paper.pmcid]["pmid"]) for paper in batch.papers if paper.body]
-            outcomes = (
-                dict.fromkeys(batch.missing, "PMC does not have it yet")
-                | dict.fromkeys(batch.failed, "PMC did not answer")
-                | {record.id: f"PMC's copy cannot be read: {record.reason}" for record in batch.unreadable}
-                | {paper.pmcid: "abstract only: PMC does not open its body" for paper in batch.papers if not paper.body}
-            )
             with db.transaction():
-                run.ledger.store(whole, None, source="PMC", now=run.now)
-                db.execute_many("DELETE FROM full_texts WHERE paper = ?", [[wanted.pop(p.pmcid)[1]] for p in whole])
-                for pmcid, outcome in outcomes.items():
-                    row = wanted.pop(pmcid)
-                    sql = "UPDATE full_texts SET due = ?, failures = 0, outcome = ? WHERE paper = ?"
-                    db.execute(sql, [run.next_look(row["first_day"], 1), outcome, row["paper"]])
-            run.report.full_texts += len(whole)
+                for pmcid, outcome in _outcomes(batch).items():
+                    _record(run, wanted.pop(pmcid), outcome)
     except ServiceError:
+        tomorrow = (run.today + timedelta(1)).isoformat()
         db.execute_many(
-            """UPDATE full_texts SET failures = failures + 1, due = iif(failures + 1 < ?, due, ?),
-               outcome = 'PMC did not answer' WHERE paper = ?""",
-            [(_FAILURES_UNTIL_DAILY, (run.today + timedelta(1)).isoformat(), row["paper"]) for row in wanted.values()],
+            """UPDATE full_texts SET failures = failures + 1, due = iif(failures + 1 < ?, due, ?), outcome = ?
+               WHERE paper = ?""",
+            [(_FAILURES_UNTIL_DAILY, tomorrow, _NO_ANSWER, row["paper"]) for row in wanted.values()],
         )
         raise
+
+
+def _outcomes(batch: Fetched) -> dict[str | None, Paper | str]:
+    """By PMCID: the article with its body, or why there is none."""
+    outcomes: dict[str | None, Paper | str] = {}
+    for pmcid in batch.missing:
+        outcomes[pmcid] = _NO_ANSWER if pmcid in batch.failed else "PMC does not have it yet"
+    for record in batch.unreadable:
+        outcomes[record.id] = f"PMC's copy cannot be read: {record.reason}"
+    for paper in batch.papers:
+        outcomes[paper.pmcid] = paper if paper.body else "abstract only: PMC does not open its body"
+    return outcomes
+
+
+def _record(run: Run, wanted: Row, outcome: Paper | str) -> None:
+    if isinstance(outcome, Paper):
+        run.ledger.db.execute("DELETE FROM full_texts WHERE paper = ?", [wanted["paper"]])
+        run.ledger.store([replace(outcome, pmid=wanted["pmid"])], None, source="PMC", now=run.now)
+        run.report.full_texts += 1
+    else:
+        sql = "UPDATE full_texts SET due = ?, failures = 0, outcome = ? WHERE paper = ?"
+        run.ledger.db.execute(sql, [run.next_look(wanted["first_day"], 1), outcome, wanted["paper"]])
 
 
 def pmc_papers(run: Run, watch: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from itertools import takewhile
 
 _TOKEN = re.compile(r'[()]|\w+:\[[^\]]*\]|(?:\w+:)?"[^"]*"(?:\[[^\]]*\])?|[^\s()\[]+(?:\[[^\]]*\])?')
 _DATE_FIELDS = {"crdt": "created", "lr": "revised", "edat": "entered", "pmcrdat": "released", "first_idate": "created"}
@@ -14,9 +15,7 @@ def parse(query, text_of):
 
 def _group(tokens, text_of):
     test, operator = None, "AND"
-    for token in tokens:
-        if token == ")":
-            break
+    for token in takewhile(lambda token: token != ")", tokens):
         if token in ("AND", "OR", "NOT"):
             operator = token
             continue
