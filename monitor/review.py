@@ -40,7 +40,7 @@ class Card(Struct):
 
 def headline(paper: Paper) -> str:
     """Its title or, for a record without one, its first words."""
-    return paper.title or shorten(paper.abstract[:500], 110, placeholder=" …") or paper.id
+    return paper.title or shorten(paper.abstract[:500], 90, placeholder="…") or paper.id
 
 
 def known_id(workspace: Workspace, identifier: str) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 STEP = np.array([112.0, 78.0])  # an edge's length in pixels: labels are wider than they are tall
 MARGIN = np.array([56.0, 34.0])  # round each part
 LABEL = np.array([104.0, 50.0])
-LEAST_SIZE = np.array([760.0, 540.0])
+LEAST_SIZE = np.array([600.0, 430.0])
 NODE_GAP = 12  # between an edge's end and its node's centre
 BEND = 26  # between edges that join the same two nodes
 GRID = 10

@@ -84,7 +84,7 @@ if (unfinished) watchJob(unfinished.dataset.job);
 const shown = document.querySelector("main > .notice[role=status]");
 if (shown && sessionStorage.scrolled > 100) {
   scrollTo(0, sessionStorage.scrolled);
-  toast(shown.innerText.replaceAll(/\n+/g, ": "), { bad: shown.matches(".failed") });
+  toast(shown.innerText.replaceAll(/\n+/g, " "), { bad: shown.matches(".failed") });
 }
 if (!unfinished) delete sessionStorage.scrolled;
 
