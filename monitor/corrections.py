@@ -1,7 +1,11 @@
-"""Strikes false facts from papers, and puts them back. The index follows at its next write."""
+"""Makes a curator's corrections count: struck facts and blocked names."""
+
+import re
 
 from msgspec import Struct
 
+from monitor.exporting import search_ids
+from monitor.processing import Processed, process
 from monitor.review import known_id
 from monitor.workspace import Workspace
 from pipelines.errors import NotFoundError
@@ -17,7 +21,10 @@ class Struck(Struct):
 
 
 def strike(workspace: Workspace, fact_key: str, paper: str | None) -> list[str]:
-    """From one paper, or from every indexed paper that holds the fact. Returns their ids."""
+    """From one paper, or from every indexed paper that holds the fact. Returns their ids.
+
+    The index follows at its next write.
+    """
     fact = Fact.from_key(fact_key)
     if paper:
         candidates = [known_id(workspace, paper)]
@@ -45,6 +52,13 @@ def struck_facts(workspace: Workspace, limit: int) -> list[Struck]:
     latest = workspace.ledger.struck.latest(limit)
     facts = _facts(workspace, [paper for paper, _, _ in latest])
     return [Struck(paper, fact, at, facts.get(paper, {}).get(fact)) for paper, fact, at in latest]
+
+
+def read_again(workspace: Workspace, name: str) -> Processed:
+    """Analyses the papers that hold a name now, ahead of all the others that a lexicon change leaves outdated."""
+    phrase = re.sub('["“”]', " ", name)
+    workspace.ledger.to_analyse.add(search_ids(workspace, Query(words=f'"{phrase}"')))
+    return process(workspace, outdated=0)
 
 
 def _facts(workspace: Workspace, ids: list[str]) -> dict[str, dict[str, Statement]]:

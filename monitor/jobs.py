@@ -3,6 +3,7 @@
 import logging
 import queue
 import secrets
+import sqlite3
 import threading
 from collections.abc import Callable
 from typing import Any, Literal
@@ -75,7 +76,7 @@ def _run(job: Job, function: Callable[[], Any]) -> None:
     job.state = "running"
     try:
         job.result = function()
-    except LitwatchError as error:
+    except (LitwatchError, OSError, sqlite3.OperationalError) as error:
         log.warning("%s failed: %s", job.title, error)
         job.error = redact(str(error))
     except shutdown.Stopped:

@@ -1,5 +1,7 @@
 """Every failure becomes a message that names its cause: JSON under /api, a page elsewhere."""
 
+import logging
+import sqlite3
 from collections.abc import Mapping
 
 from fastapi import FastAPI, Request, Response
@@ -10,6 +12,8 @@ from starlette.exceptions import HTTPException
 from monitor.logs import redact
 from monitor.web.rendering import render
 from pipelines.errors import InputError, LitwatchError, NotFoundError, ServiceError
+
+log = logging.getLogger(__name__)
 
 _STATUS = {InputError: 422, NotFoundError: 404, ServiceError: 503, LitwatchError: 409}
 
@@ -41,6 +45,12 @@ def handle_errors(app: FastAPI) -> None:
     async def refused(request: Request, error: HTTPException) -> Response:
         message = "There is nothing at this address." if error.status_code == 404 else error.detail
         return error_response(request, error.status_code, message, error.headers)
+
+    @app.exception_handler(OSError)
+    @app.exception_handler(sqlite3.OperationalError)
+    async def storage(request: Request, error: Exception) -> Response:
+        log.error("A request failed", exc_info=error)
+        return error_response(request, 503, f"The workspace cannot be used: {error}. Is its disk full?")
 
     @app.exception_handler(Exception)
     async def unexpected(request: Request, error: Exception) -> Response:

@@ -80,7 +80,7 @@ class Policy:
             self._check_login(request)
 
     def _from_another_site(self, request: Request, site: str) -> bool:
-        headers, reading = request.headers, request.method in ("GET", "HEAD")
+        headers, reading = request.headers, request.method == "GET"
         source = headers.get("origin") or (None if reading else headers.get("referer"))
         if source and _split(source)[1] not in (site, self._public_site):
             return True
@@ -138,6 +138,8 @@ class Guard:
                 MutableHeaders(scope=message).update(SAFE_HEADERS)
             await send(message)
 
+        if scope["method"] == "HEAD":  # the server leaves the body out
+            scope = {**scope, "method": "GET"}
         request, app = Request(scope), self._app
         try:
             self._policy.check(request)

@@ -149,6 +149,7 @@ def test_health_and_metrics_tell_a_failed_crawl_from_a_quiet_day(client):
         return next(sample.value for family in families for sample in family.samples if sample.name == name)
 
     assert client.get("/healthz").json()["status"] == "ok"
+    assert client.head("/healthz").status_code == 200
     assert (sample("litwatch_watch_crawl_ok"), sample("litwatch_indexed_papers")) == (1, 31)
     client.patch(WATCH, json={"query": "(unbalanced"})
     finished(client, client.post("/api/crawl"))

@@ -90,19 +90,20 @@ def test_a_decision_that_was_not_saved_says_so_and_the_paper_stays(desk, page):
     expect(page.locator("#reading article")).to_have_attribute("data-paper", "901")
 
 
-def test_a_note_is_kept_when_the_page_is_left_and_undo_outlasts_a_reload(client, desk, page):
+def test_undo_outlasts_a_reload_and_a_note_is_kept_when_the_page_is_left(client, desk, page):
     page.goto(f"{client.base_url}/watches/flowering/review?paper=901")
     page.keyboard.press("r")
     expect(page.locator("#reading article")).not_to_have_attribute("data-paper", "901")
-    noted = page.locator("#reading article").get_attribute("data-paper")
+    page.goto(f"{client.base_url}/watches/flowering/review")
+    page.keyboard.press("z")
+    page.wait_for_url("**/review?paper=901")
+    assert desk.ledger.decisions.of(["901"]) == {}
+
     page.keyboard.press("n")
     page.keyboard.type("half a thou")
     page.get_by_role("link", name="Status").click()
-    page.goto(f"{client.base_url}/watches/flowering/review?paper={noted}")
+    page.goto(f"{client.base_url}/watches/flowering/review?paper=901")
     expect(page.get_by_label("Note")).to_have_value("half a thou")
-    page.keyboard.press("z")
-    expect(page.locator("#reading article")).to_have_attribute("data-paper", "901")
-    assert desk.ledger.decisions.of(["901"]) == {}
 
 
 def test_a_search_is_saved_as_an_alert(client, page):
@@ -122,3 +123,15 @@ def test_a_search_is_saved_as_an_alert(client, page):
         "min_confidence": 0.5,
     }
     assert client.get("/api/recipients").json()[0]["frequency"] == "weekly"
+
+
+def test_an_impatient_second_press_or_click_decides_no_unseen_paper(client, desk, page):
+    page.goto(f"{client.base_url}/watches/flowering/review?paper=901")
+    with desk.ledger.db.transaction():  # saving has to wait for this
+        page.keyboard.press("i")
+        page.keyboard.press("i")
+    expect(page.locator("#toast")).to_contain_text("was not applied")
+    second = page.locator("#reading article").get_attribute("data-paper")
+    page.get_by_role("button", name="Irrelevant").dblclick(delay=150)
+    expect(page.locator("#reading article")).not_to_have_attribute("data-paper", second)
+    assert [one.paper for one in desk.ledger.decisions.latest("flowering") if one.source == "review"] == [second, "901"]

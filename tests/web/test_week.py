@@ -214,13 +214,15 @@ def wednesday(page, client, workspace):
     link(page, "Block name").click()
     before = client.get(f"/api/papers/{FACT_PAPER}").json()["document"]["model"]
     start_work(page, button(page, "Block"))
+    page.goto(f"{client.base_url}/papers/906")
+    expect(page.locator(".prose .entity", has_text="FT")).to_be_visible()
+    expect(page.locator(".prose .entity", has_text="TFL1")).to_have_count(0)
+
     process(workspace)
     document = client.get(f"/api/papers/{FACT_PAPER}").json()["document"]
     assert document["model"] != before, "the paper was not read again"
     assert not [relation for relation in document["relations"] if relation["sign"] == "-"]
-    page.goto(f"{client.base_url}/papers/906")
-    expect(page.locator(".prose .entity", has_text="FT")).to_be_visible()
-    expect(page.locator(".prose .entity", has_text="TFL1")).to_have_count(0)
+    assert client.get("/api/search?a=FT&b=TFL1&relation=interaction").json()["total"] == 0
 
 
 def thursday(page):

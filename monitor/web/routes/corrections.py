@@ -7,7 +7,6 @@ from monitor import corrections, lexicons
 from monitor.corrections import Struck
 from monitor.indexing import sync_index
 from monitor.jobs import Job, Jobs
-from monitor.processing import process
 from monitor.web.parameters import Body, Limit, Name, Text
 from monitor.web.rendering import render
 from monitor.web.routing import Api, Pages, TheJobs, TheWorkspace
@@ -65,16 +64,16 @@ def list_blocked(workspace: TheWorkspace) -> list[str]:
 
 @api.post("/blocked", status_code=202)
 def block(workspace: TheWorkspace, jobs: TheJobs, given: FalseName) -> Job:
-    """Stops a name being read as an entity. The job reads the papers again."""
+    """Stops a name being read as an entity. The job reads the papers that hold it again."""
     lexicons.block(workspace, given.name)
-    return jobs.submit(f"Blocking {given.name}", lambda: process(workspace))
+    return jobs.submit(f"Blocking {given.name}", lambda: corrections.read_again(workspace, given.name))
 
 
 @api.delete("/blocked", status_code=202)
 def unblock(workspace: TheWorkspace, jobs: TheJobs, name: Name) -> Job:
     """Lets a blocked name be read again."""
     lexicons.unblock(workspace, name)
-    return jobs.submit(f"Unblocking {name}", lambda: process(workspace))
+    return jobs.submit(f"Unblocking {name}", lambda: corrections.read_again(workspace, name))
 
 
 @pages.get("/corrections")

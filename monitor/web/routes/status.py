@@ -41,7 +41,7 @@ def reference_page(request: Request) -> Response:
     return render(request, "reference", document=request.app.openapi())
 
 
-@pages.api_route("/healthz", methods=["GET", "HEAD"])
+@pages.get("/healthz")
 def health(workspace: TheWorkspace) -> Response:
     """200 while settings and ledger can be read. An outage elsewhere is told, but a restart would not mend it."""
     state = status(workspace)

@@ -17,7 +17,8 @@ const tagsOf = (line) => JSON.parse(line.dataset.tags);
 const nextUndecided = () => [...lines.slice(lines.indexOf(current) + 1), ...lines].find((l) => l !== current && !l.dataset.label);
 
 function act(action) {
-  pending = pending.then(action).catch((error) => toast(error.message, { bad: true }));
+  const seen = current;
+  pending = pending.then(() => action(seen)).catch((error) => toast(error.message, { bad: true }));
 }
 
 function cardOf(line) {
@@ -96,7 +97,8 @@ function reopen(paper) {
   return new Promise(() => {}); // keys pressed from now on must not act on the paper that is leaving
 }
 
-async function decide(label) {
+async function decide(label, seen) {
+  if (seen !== current) return toast("That key came before this paper appeared, so it was not applied.");
   await save({ label });
   const next = nextUndecided();
   await (next ? open(next) : reopen());
@@ -109,9 +111,9 @@ function toggleTag(tag) {
 
 async function undo() {
   if (!undoable.length) return toast("Nothing to undo");
-  const { paper } = await call("POST", `/api${watch}/undo`, { paper: undoable.at(-1) });
-  undoable.pop();
+  const last = undoable.pop();
   keepUndoable();
+  const { paper } = await call("POST", `/api${watch}/undo`, { paper: last });
   const line = lines.find((each) => each.dataset.paper === paper.id);
   if (!line) return reopen(paper.id);
   if (line === current) noteField.value = paper.decision?.note ?? "";
@@ -121,9 +123,9 @@ async function undo() {
 }
 
 const ACTIONS = {
-  r: () => decide("relevant"),
-  i: () => decide("irrelevant"),
-  u: () => decide("unsure"),
+  r: (seen) => decide("relevant", seen),
+  i: (seen) => decide("irrelevant", seen),
+  u: (seen) => decide("unsure", seen),
   j: () => open(lines[lines.indexOf(current) + 1]),
   k: () => open(lines[lines.indexOf(current) - 1]),
   z: undo,
@@ -146,7 +148,7 @@ desk.addEventListener("click", (event) => {
   const action = line ? () => open(line) : ACTIONS[event.target.closest("[data-key]")?.dataset.key];
   if (!action || event.ctrlKey || event.metaKey) return;
   event.preventDefault();
-  act(action);
+  if (event.detail < 2 || !event.target.closest("button[data-label]")) act(action); // a double click is one decision
 });
 
 if (current) {
