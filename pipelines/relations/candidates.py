@@ -10,6 +10,7 @@ from pipelines.document import Document, Entity, Span
 from pipelines.relations.types import RELATION_TYPES, RelationType
 
 Pair = tuple[int, int]
+Sentence = tuple[Span, list[Entity]]  # with the mentions in it
 
 # Relation types between the same entity types form a family, and share their views.
 FAMILIES: dict[str, list[RelationType]] = {}
@@ -24,6 +25,7 @@ LIST_SEPARATOR = re.compile(r"\s*(?:[,;/]\s*(?:(?:and|or)\s)?|(?:and|or|and/or)\
 LONGEST_LIST = 12  # the middle of a longer list is not read; it shares the verdicts of the member before it
 MOST_MENTIONS = 24
 MOST_WORDS = 200
+MARGIN = 50
 
 
 @dataclass(slots=True)
@@ -54,26 +56,24 @@ def by_sentence(document: Document) -> list[list[Entity]]:
     ]
 
 
-def find_views(document: Document) -> Iterator[View]:
+def document_views(document: Document) -> Iterator[View]:
     for sentence, mentions in zip(document.sentences, by_sentence(document), strict=True):
-        if len(mentions) < 2:
-            continue
-        for family, (row, *_) in FAMILIES.items():
-            own = [m for m in mentions if entity_type(m) in (row.head, row.tail)]
-            if len(own) > 1 and len({entity_type(m) for m in own}) == len({row.head, row.tail}):
-                yield from sentence_views(document.text, sentence, family, own)
+        yield from find_views(document.text, sentence, mentions)
 
 
-def sentence_views(text: str, sentence: Span, family: str, mentions: list[Entity]) -> Iterator[View]:
+def find_views(text: str, sentence: Span, mentions: list[Entity]) -> Iterator[View]:
+    if len(mentions) < 2:
+        return
+    for family, (row, *_) in FAMILIES.items():
+        own = [m for m in mentions if entity_type(m) in (row.head, row.tail)]
+        if len(own) > 1 and len({entity_type(m) for m in own}) == len({row.head, row.tail}):
+            yield from _family_views(text, sentence, family, own)
+
+
+def _family_views(text: str, sentence: Span, family: str, mentions: list[Entity]) -> Iterator[View]:
     """One view or, of a very long sentence, overlapping ones that share no pair."""
-    followers: dict[str, list[Entity]] = {}
-    for members in lists(text, mentions):
-        if len(members) > LONGEST_LIST:
-            followers[members[2].id] = members[3:-1]
-    unread = {m.id for members in followers.values() for m in members}
-    mentions = [m for m in mentions if m.id not in unread]
-    words, offsets, types, places = _read(text, sentence, mentions, followers)
-    row = FAMILIES[family][0]
+    whole, row = read_sentence(text, sentence, family, mentions), FAMILIES[family][0]
+    mentions, places = whole.mentions, whole.places
     first = done = 0
     while done < len(mentions):
         last = first + 1
@@ -86,11 +86,20 @@ def sentence_views(text: str, sentence: Span, family: str, mentions: list[Entity
             if first + j >= done and spans[i] != spans[j] and {entity_type(a), entity_type(b)} == {row.head, row.tail}
         ]
         if pairs:
-            margin = MOST_WORDS // 4
-            low = max(0, spans[0][0] - margin)
-            cut = slice(low, min(max(end for _, end in spans), spans[0][0] + MOST_WORDS) + margin)
+            low = max(0, spans[0][0] - MARGIN)
+            cut = slice(low, max(end for _, end in spans) + MARGIN)
             shifted = [(start - low, end - low) for start, end in spans]
-            yield View(family, sentence, words[cut], offsets[cut], types[cut], part, shifted, pairs, followers)
+            yield View(
+                family,
+                sentence,
+                whole.words[cut],
+                whole.offsets[cut],
+                whole.types[cut],
+                part,
+                shifted,
+                pairs,
+                whole.followers,
+            )
         first, done = max(first + 1, (first + last) // 2), max(done, last)
 
 
@@ -106,9 +115,11 @@ def lists(text: str, mentions: Sequence[Entity]) -> Iterator[list[Entity]]:
         yield members
 
 
-def _read(
-    text: str, sentence: Span, mentions: list[Entity], followers: dict[str, list[Entity]]
-) -> tuple[list[str], list[int], list[str], list[Span]]:
+def read_sentence(text: str, sentence: Span, family: str, mentions: list[Entity]) -> View:
+    """The whole sentence as a view, without pairs."""
+    followers = {members[2].id: members[3:-1] for members in lists(text, mentions) if len(members) > LONGEST_LIST}
+    unread = {m.id for members in followers.values() for m in members}
+    mentions = [m for m in mentions if m.id not in unread]
     skipped = {m.end: followers[m.id][-1].end for m in mentions if m.id in followers}
     edges = sorted({*sentence, *(m.start for m in mentions), *(m.end for m in mentions)})
     covering = {}
@@ -127,4 +138,5 @@ def _read(
             offsets.append(offset)
             types.append(covering.get(start, ""))
     word_at[edges[-1]] = len(words)
-    return words, offsets, types, [(word_at[m.start], word_at[m.end]) for m in mentions]
+    places = [(word_at[m.start], word_at[m.end]) for m in mentions]
+    return View(family, sentence, words, offsets, types, mentions, places, [], followers)

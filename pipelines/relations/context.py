@@ -3,14 +3,14 @@
 from bisect import bisect_right
 
 from pipelines.document import Document, Entity, Relation
-from pipelines.relations.candidates import by_sentence
 
 
-def add_context(document: Document) -> None:
+def add_context(document: Document, sentences: list[list[Entity]]) -> None:
+    """`sentences` holds the mentions of each sentence."""
     if not document.relations:
         return
     mentions = {mention.id: mention for mention in document.entities}
-    sentences, starts = by_sentence(document), [start for start, _ in document.sentences]
+    starts = [start for start, _ in document.sentences]
     main_organism = max(document.organisms, key=document.organisms.__getitem__, default=None)
     for relation in document.relations:
         head, tail = mentions[relation.head], mentions[relation.tail]

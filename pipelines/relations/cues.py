@@ -1,96 +1,131 @@
-"""Reads the wording of a statement: is it denied, is it only supposed, does it describe binding?"""
+"""Reads the wording of a statement: is it denied, is it only supposed, does it describe binding?
+
+The patterns match lower-case words separated by single spaces, with "@" for a mention.
+"""
 
 import re
+from bisect import bisect_right
 from dataclasses import replace
+from itertools import accumulate
 
 from pipelines.document import Span
-from pipelines.relations.candidates import View
+from pipelines.relations.candidates import Pair, View
+from pipelines.relations.linear import ASIDE
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
+    return re.compile(rf"\b(?:{pattern})\b")
 
 
-# Each denial with the wording that affirms the same thing.
+# Each denial, with the wording that affirms the same thing.
 DENIALS = {
-    r"(?:do|does|did) (?:not|n ' t)(?! only| just)": "",
+    r"(?:do|does|did) not(?! only| just)|(?:don|doesn|didn) ['’] t": "",
     r"cannot": "can",
-    r"not(?! only| just| surprising\w*| unexpected\w*| yet| least| until)": "",
-    r"never|no longer": "",
-    r"(?:fail(?:s|ed)?|failure|inability) to": "",
-    r"(?:unable|insufficient)(?= to)": "able",
-    r"incapable": "capable",
+    r"(?<!or )not(?! only| just| surprising| unexpected| least| until| exclusively"
+    r"| solely| totally| entirely| completely| yet| known| clear| (?:well|fully) | ,)": "",
+    r"never|no longer|(?:fail(?:s|ed)?|failure|inability) to": "",
+    r"(?:unable|insufficient)(?= to)|incapable": "able",
     r"neither": "both",
-    r"nor": "and",
+    r"nor|rather than|instead of": "and",
     r"none": "all",
-    r"no(?! (?:doubt|less|more|fewer|matter)\b| \.)": "strong",
-    r"absent(?= from| in)|excluded(?= from)|undetect(?:able|ed)": "present",
-    r"devoid": "full",
+    r"no(?! (?:doubt|less|more|fewer|matter)\b| [.-])": "strong",
+    r"(?:absent|excluded)(?= from)|absent(?= in)|undetect(?:able|ed)": "present",
     r"lack(?:s|ed)?(?= (?:\w+ ){0,2}(?:projection|input|connection|afferent|efferent|innervation))": "has",
     r"unaffected|unchanged|unaltered": "increased",
     r"dispensable": "required",
     r"independent(?:ly)? of": "through",
-    r"rather than|instead of": "and",
     r"without(?= (?:affect|alter|chang|bind|induc|increas|interact)ing)": "while",
 }
-DENIAL = re.compile("|".join(rf"\b({pattern})\b" for pattern in DENIALS))
+DENIAL = _words("|".join(f"({pattern})" for pattern in DENIALS))
 CLAUSE_EDGE = re.compile(r";|\b(?:but|whereas|while|although|though|however|because|since|yet|suggesting|indicating)\b")
-MODAL = _words(r"may|might|could(?! not| be (?:detected|seen|observed|traced|demonstrated|shown))|would")
-HEDGE = _words(r"possibl[ey]|perhaps|probabl[ey]|presumabl[ey]|potentially|likely|(?:predicted|thought|believed) to")
+SCOPE_END = re.compile(
+    rf"{CLAUSE_EDGE.pattern}|, (?:and|which)\b|\) "
+    r"|\b(?:unless|until|when|except|instead|in the absence|without|rather)\b"
+    r"|\band (?:\w+ly |also |thus )?(?:is|are|was|were|\w+(?:ed|tes|ces|sses|nds|cts))\b"
+)
+LISTED = re.compile(r"@(?: (?:, |/ |and |or |nor |the )+@)+")
+# What "but not" sets apart: up to the next comma, a verb after a mention, or a few words.
+CONTRAST = re.compile(
+    r"(?:(?:but|and|if|,|\() not|rather than|instead of)(?: (?![,.;)@])\S+){0,5}?"
+    r"(?: @(?:(?: , @)*(?: ,)? (?:or|nor)(?: \w+){0,2} @| \( [^()]* \)| / @| and @(?= [,.)]))*|(?= [,.;)]|$))"
+)
+RELATIVE = re.compile(r"\b(?:which|that|who)(?: \w+){0,2} $")
+PLURAL_SUBJECT = re.compile(r"(?: [\w@/-]+){0,3}? (?:(?:was|were|is|are|could|can|has|have) )?")
+MUTUAL = re.compile(
+    r" (?:be |been )?(?:\w+ly )?"
+    r"(?:detect|observ|found|seen|demonstra|evident|interact|bind|associate|form|co\b|connected)"
+)
+NEGATIVE_OPENER = re.compile(r"no (?!effect|change|difference|influence)|none of|(?:neither|nor) (?:\w+ ){0,2}@")
+UNDOING = re.compile(
+    r" (?:\w+ly )?(?:destroy|abolish|disrupt|prevent|impair|interfere|block)\w* (?:\w+ ){0,3}"
+    r"(?:binding|interaction|association|ability|capacity)"
+)
+FINDING_VERB = re.compile(r" (?:to )?(?:detect|observe|find|see|show|reveal|demonstrate|support|confirm)\b")
+
+MODAL = _words(r"may|might|could(?! not| be (?:\w+ly )?\w+(?:ed|n)\b)|would")
+HEDGE = _words(
+    r"possibly|perhaps|probabl[ey]|presumabl[ey]|potentially|likely|(?:predicted|thought|believed|proposed) to"
+)
 HEDGED_LINK = _words(
-    r"(?:putative|potential|candidate|predicted|presumed) (?:\w+ )?"
-    r"(?:targets?|interact\w+|partners?|substrates?|regulators?|projections?|connections?)"
+    r"(?:putative|potential|possible|candidate|predicted|presumed) (?:\w+ )?"
+    r"(?:targets?|interact\w+|partners?|substrates?|regulators?|projections?|connections?|role|link)"
 )
 ENQUIRY = _words(
-    r"whether|hypothesi[sz]\w+|speculat\w+|postulat\w+|possibility"
+    r"whether|hypothesi[sz]\w+|speculat\w+|postulat\w+|possibility|(?:possible|likely|conceivable) that"
     r"|(?:ask|test|determin|examin|investigat|assess|see|unclear|unknown)\w* if"
-    r"|(?:to|we) (?:test|examin|investigat|explor|evaluat|assess|determin|stud[yi]|analy[sz])\w* the (?:\w+ )?"
+    r"|(?:to|we) (?:\w+ )?(?:test|examin|investigat|explor|evaluat|assess|determin|stud[yi]|analy[sz])\w* the (?:\w+ )?"
     r"(?:effects?|role|ability|involvement|influence)"
 )
 FINDING = _words(r"(?:found|find|show|showed|demonstrated?|observed|confirmed|revealed) that")
-OPEN_QUESTION = _words(r"(?:is|are|remains?) (?:\w+ )?(?:unknown|unclear|not known|to be (?:determined|established))")
+OPEN_QUESTION = re.compile(
+    r"(?: [\w-]+){0,4} (?:is|are|remains?) (?:\w+ )?(?:unknown|unclear|not known|to be determined)"
+)
+MUTUAL_MODAL = re.compile(r" (?:may|might|could) (?:\w+ )?(?:interact|bind|associate|form|be connected)")
+
 BINDING = _words(
-    r"bind\w*|bound|interact\w*|complex\w*|associat(?:es?|ed|ion|ions|ing)|\w*dimer\w*|\w*precipitat\w+|co ?-? ?purif\w+"
-    r"|pull\w* (?:- )?down|cross (?:- )?link\w*|two - hybrid|affinity|ligands?|recruit\w*|dock\w*|physical\w*"
+    r"bind\w*|bound|interact\w*|complex\w*|associat(?:es?|ed|ions?|ing)|\w*dimer\w*|\w*precipitat\w+|co(?: - )?purif\w+"
+    r"|pull\w* (?:- )?down|cross(?: - | )?link\w*|two - hybrid|affinity|ligands?|recruit\w*|dock\w*|physical\w*"
 )
-NOT_PHYSICAL = _words(
-    r"(?:genetic|functional|synergistic|epistatic)\w* interact\w*|interact\w* (?:genetically|functionally)"
+OTHER_BINDING = re.compile(
+    r"\b(?:genetic|functional|synergistic|epistatic)\w* interact\w*|interact\w* (?:genetically|functionally)"
+    r"|\b(?:[dr]na|[ag]tp|calcium) (?:- )?binding"
+    r"|\bb(?:inds?|inding|ound) (?:\w+ ){0,4}(?:@ )?(?:gene )?(?:promoter|enhancer)"
+    r"|associated with (?:\w+ )?(?:increased|decreased|reduced|elevated|high|low)|- associated"
 )
-BOTH_WAYS = _words(r"reciprocal\w*|interconnect\w*|bidirectional\w*|mutual\w*")
+BOTH_WAYS = _words(r"reciprocal\w*|interconnect\w*|bidirectional\w*|mutual\w*|between|connected")
 
 
 class Wording:
-    """The lower-case words of a view, with mentions hidden: "NO" and "May" are names too."""
+    """A view's words as one string. Statements are located by spans of that string."""
 
     def __init__(self, view: View) -> None:
         self.view = view
         words = [
-            "@" if kind or word == "NO" else word.lower() for word, kind in zip(view.words, view.types, strict=True)
+            "@" if kind else word if word in ("NO", "May") else word.lower()
+            for word, kind in zip(view.words, view.types, strict=True)
         ]
         self.text = " ".join(words)
-        self.starts = [0]
-        for word in words:
-            self.starts.append(self.starts[-1] + len(word) + 1)
+        self.starts = [0, *accumulate(len(word) + 1 for word in words)]
         self.denials = list(DENIAL.finditer(self.text))
 
-    def extent(self, pair: tuple[int, int]) -> Span:
+    def extent(self, pair: Pair) -> Span:
         """From the start of the first mention to the end of the second."""
-        return self.starts[self.view.places[pair[0]][0]], self.starts[self.view.places[pair[1]][1]] - 1
+        (start, first_end), (_, end) = (self.view.places[index] for index in pair)
+        return self.starts[start], self.starts[max(first_end, end)] - 1
 
-    def clause(self, position: int) -> Span:
-        edges = [match.start() for match in CLAUSE_EDGE.finditer(self.text)]
-        return (
-            max((edge for edge in edges if edge <= position), default=0),
-            min((edge for edge in edges if edge > position), default=len(self.text)),
-        )
+    def word_span(self, position: int) -> Span:
+        """Where in the document the word at a position of the string is."""
+        index = bisect_right(self.starts, position) - 1
+        return self.view.offsets[index], self.view.offsets[index] + len(self.view.words[index])
 
     def affirmed(self) -> View:
         """The view as it would read without its denials."""
-        words = list(self.view.words)
+        words, affirmations = list(self.view.words), list(DENIALS.values())
         for match in self.denials:
-            first = self.starts.index(match.start())
-            length = match[0].count(" ") + 1
-            words[first : first + length] = [list(DENIALS.values())[(match.lastindex or 1) - 1], *[""] * (length - 1)]
+            first, dropped = bisect_right(self.starts, match.start()) - 1, match[0].count(" ")
+            words[first : first + dropped + 1] = [affirmations[(match.lastindex or 1) - 1], *[""] * dropped]
+            if words[first - 1 : first + 1] == ["but", ""]:
+                words[first - 1] = "and"
         kept = [index for index, word in enumerate(words) if word or self.view.types[index]]
         moved = {old: new for new, old in enumerate(kept)}
         return replace(
@@ -101,69 +136,55 @@ class Wording:
             places=[(moved[start], moved[end - 1] + 1) for start, end in self.view.places],
         )
 
-    def is_denied(self, pair: tuple[int, int]) -> bool:
-        """Whether a denial governs the link, by the wording alone."""
-        return any(self._governs(match, *self.extent(pair)) for match in self.denials)
+    def is_denied(self, extent: Span) -> bool:
+        return any(self._governs(denial, *extent) for denial in self.denials)
+
+    def follows_denial(self, position: int) -> bool:
+        return any(0 < position - denial.end() < 6 for denial in self.denials)
 
     def _governs(self, denial: re.Match[str], first: int, last: int) -> bool:
         text, (start, end) = self.text, denial.span()
-        if contrast := CONTRAST.match(text, max(start - 4, 0)) or CONTRAST.match(text, max(start - 2, 0)):
+        contrast = CONTRAST.search(text, max(start - 4, 0))
+        if contrast and contrast.start() <= start:
             # "A, but not B, binds C" denies only what is said of B.
-            return contrast.start() <= first < contrast.end() or first < contrast.start() < last <= contrast.end()
-        if start >= last:
-            return bool(DENIED_SUBJECT.fullmatch(text, last, start) and SEEN.match(text, end))
-        if end <= first:
-            return (
-                denial[0] in ("no", "neither", "nor", "none") or bool(DENIED_OBJECT.match(text, end, first + 1))
-                if not SCOPE_END.search(text, end, first)
-                else False
-            )
-        if RELATIVE.search(text, first, start) and "," in text[end:last]:
+            return (contrast.start() <= first < contrast.end()) != (contrast.start() < last <= contrast.end())
+        if start >= last:  # "A and B do not interact"
+            return bool(PLURAL_SUBJECT.fullmatch(text, last, start) and MUTUAL.match(text, end))
+        if SCOPE_END.search(LISTED.sub("@", ASIDE.sub("", text[end:last]))):
             return False
-        return not SCOPE_END.search(LISTED.sub("@", text[end:last]))
+        if UNDOING.match(text, end):  # "does not prevent binding of A to B"
+            return False
+        if end <= first:  # "No projection from A to B", "We did not detect binding of A to B"
+            opens = NEGATIVE_OPENER.match(text, start) or FINDING_VERB.match(text, end)
+            return bool(opens) and "," not in LISTED.sub("@", text[end:first])
+        # "A, which does not bind B, activates C"
+        return not (RELATIVE.search(text, first, start) and "," in LISTED.sub("@", text[end:last]))
 
-    def is_speculated(self, pair: tuple[int, int]) -> bool:
-        first, last = self.extent(pair)
-        start, end = self.clause(last - 1)
-        lead = FINDING.split(self.text[min(start, self.clause(first)[0]) : last])[-1]
-        inside = self.text[max(first, start) : last]
-        # A hedge before "by" or "through" doubts the mechanism, which is what follows it.
+    def _clause(self, position: int) -> Span:
+        edges = [match.start() for match in CLAUSE_EDGE.finditer(self.text)]
+        start = max((edge for edge in edges if edge <= position), default=0)
+        return start, min((edge for edge in edges if edge > position), default=len(self.text))
+
+    def is_speculated(self, extent: Span) -> bool:
+        text, (first, last) = self.text, extent
+        start, end = self._clause(last - 1)
+        inside = max(first, start), last
         return bool(
-            ENQUIRY.search(lead)
-            or MODAL.search(inside)
-            or HEDGE.search(inside)
-            or HEDGED_LINK.search(self.text, max(start, first - 40), min(end, last + 25))
-            or LEADING_HEDGE.search(self.text, start, first)
-            or TRAILING_MODAL.match(self.text, last)
-            or OPEN_QUESTION.search(self.text, last, end)
-            or self.text.endswith("?")
+            ENQUIRY.search(FINDING.split(text[self._clause(first)[0] : last])[-1])
+            or MODAL.search(text, *inside)
+            or HEDGE.search(text, *inside)
+            or HEDGED_LINK.search(text, max(start, first - 30), min(end, last + 25))
+            or MUTUAL_MODAL.match(text, last)
+            or OPEN_QUESTION.match(text, last)
+            or text.endswith("?")
         )
 
-    def is_physical(self, pair: tuple[int, int]) -> bool:
-        first, last = self.extent(pair)
-        stretch = self.text[max(self.clause(first)[0], first - 50) : min(self.clause(last - 1)[1], last + 50)]
-        return bool(BINDING.search(NOT_PHYSICAL.sub("", DNA_BINDING.sub("", stretch))))
+    def _surroundings(self, extent: Span) -> str:
+        first, last = extent
+        return self.text[max(self._clause(first)[0], first - 50) : min(self._clause(last - 1)[1], last + 50)]
 
-    def is_reciprocal(self, pair: tuple[int, int]) -> bool:
-        first, last = self.extent(pair)
-        return bool(BOTH_WAYS.search(self.text, max(self.clause(first)[0], first - 60), last + 30))
+    def is_physical(self, extent: Span) -> bool:
+        return bool(BINDING.search(OTHER_BINDING.sub("", self._surroundings(extent))))
 
-
-LISTED = re.compile(r"@(?: (?:, |/ |and |or |nor |the |\( @ \) )+@)+")
-CONTRAST = re.compile(
-    r"(?:but|and|,) not (?:(?:to|with|in|by|from|of|for|on|at|that|those|the) )*(?:\w+ ){0,2}@(?: (?:, |/ |or |nor |and |the |to |in |with )+@(?= ?(?:[,.)]|or|nor|$))| or @)*"
-)
-SCOPE_END = re.compile(
-    rf"{CLAUSE_EDGE.pattern}|, and\b|\b(?:unless|until|when|except|instead|in the absence|without)\b|\) "
-)
-RELATIVE = re.compile(r", (?:which|that)\b")
-DENIED_SUBJECT = re.compile(r"(?: [\w@/-]+){0,3}? (?:(?:was|were|is|are|could|can|has|have) )?")
-SEEN = re.compile(
-    r" ?(?:be |been )?(?:\w+ly )?(?:detect|observ|found|seen|demonstra|evident|interact|bind|associate|form|co\b|connected)"
-)
-DENIED_OBJECT = re.compile(r" ?(?:detect|observe|find|see|show|reveal|demonstrate|support|confirm)\b")
-LEADING_HEDGE = re.compile(r"\b(?:(?:possible|likely|conceivable) that|possible (?:\w+ )?(?:\w+ion|role|link))\b")
-TRAILING_MODAL = re.compile(r" (?:may|might|could) (?:\w+ )?(?:interact|bind|associate|form|be connected)")
-DNA_BINDING = re.compile(
-    r"\b[dr]na (?:- )?binding|\bb(?:inds?|inding|ound) (?:\w+ ){0,4}(?:@ )?(?:gene )?(?:promoter|enhancer)|associated with (?:\w+ )?(?:in|de)creased"
-)
+    def is_reciprocal(self, extent: Span) -> bool:
+        return bool(BOTH_WAYS.search(self._surroundings(extent)))

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 from pathlib import Path
 
@@ -16,6 +17,16 @@ ASIDE = re.compile(r" ?\( [^()]*\)")
 LISTED = re.compile(r"(@\w)(?: (?:, |/ |- |and |or |the )*\1)+")
 LIST_TAIL = re.compile(r"^(?:\) ?)?(?:(?:, |/ |and |or )+(?:the )?@\w ?)*")
 LIST_HEAD = re.compile(r"(?:@\w (?:, ?|/ ?|and ?|or ?)+(?:the ?)?)?(?:@\w )?(?:\()?$")
+WORDS = re.compile(r"[^\W\d_]+")
+LOSS = re.compile(
+    r"knock|silenc|deplet|delet|defici|loss|lack|mutant|mutation|absence|ablat|inactivat|disrupt|null|^s[ih]rna|^rnai|dominant"
+)
+DOWN = re.compile(
+    r"repress|suppress|inhibit|^down|reduc|decreas|attenuat|abolish|abrogat|block|negativ|impair|diminish|prevent|^lower"
+)
+UP = re.compile(
+    r"activat|induc|^up|increas|enhanc|stimulat|promot[ei](?!r)|elevat|positiv|augment|requir|restor|overexpr"
+)
 FILLER = frozenset({"the", "a", "an", "also", "both", "its", "their"})
 
 
@@ -25,6 +36,11 @@ def bucket(count: int) -> int:
 
 def _skeleton(words: list[str]) -> str:
     return LISTED.sub(r"\1", ASIDE.sub("", " ".join([word for word in words if word not in FILLER])))
+
+
+@lru_cache(maxsize=50_000)
+def _tendency(word: str) -> str:
+    return "0" if LOSS.search(word) else "-" if DOWN.search(word) else "+" if UP.search(word) else ""
 
 
 def pair_features(view: View) -> Iterator[set[str]]:
@@ -99,6 +115,14 @@ def pair_features(view: View) -> Iterator[set[str]]:
             f"brackets={gap.count('(') - gap.count(')')}",
             f"overlap={second_start < first_end}",
         }
+        # Two inhibitions make an activation, which no sum of single words can express.
+        ahead, inner, behind = ("".join(map(_tendency, part)) for part in (left[-5:], between, right[:6]))
+        features |= {
+            f"tendency={ahead[-1:]},{inner[:1]},{inner[1:][-1:]},{behind[:1]}",
+            f"tendency<{ahead[-1:]},{inner[-1:]}",
+            f"tendency>{inner[-2:]},{behind[:1]},{'by' in between}",
+            f"flips={sum(sign != '+' for sign in ahead[-1:] + inner) % 2} {bool(inner)}",
+        }
         if len(between) < 6:
             path = " ".join(stemmed)
             features |= {f"path={path}", f"path<{opening} {path}", f"path>{path} {right[0]}"}
@@ -107,9 +131,6 @@ def pair_features(view: View) -> Iterator[set[str]]:
         if (order := view.types[view.places[i][0]][0]) != view.types[view.places[j][1] - 1][0]:
             features = {order + feature for feature in features} | {f"any={stem}" for stem in stems.values()}
         yield features
-
-
-WORDS = re.compile(r"[^\W\d_]+")
 
 
 class LinearModel:

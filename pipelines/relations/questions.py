@@ -17,3 +17,8 @@ def _questions(row: RelationType) -> list[str]:
 
 
 QUESTIONS = {family: [question for row in rows for question in _questions(row)] for family, rows in FAMILIES.items()}
+
+
+def stated_columns(family: str) -> list[int]:
+    """Where among the family's questions it is asked whether a relation is stated at all."""
+    return [QUESTIONS[family].index(row.name) for row in FAMILIES[family]]

@@ -12,43 +12,56 @@ import msgspec
 import numpy as np
 
 from pipelines.document import Document, Entity, Span
-from pipelines.relations.candidates import FAMILIES, View, find_views
+from pipelines.relations.candidates import FAMILIES, View, document_views
 from pipelines.relations.questions import QUESTIONS, SIGNS
+from pipelines.text.sentences import SentenceSplitter
 from pipelines.training.corpora import Row, is_development, read_corpus
 from pipelines.training.relations.written import read_written
 
 FOLDS = 5
-
-
-def split_sentences(text: str) -> list[Span]:
-    return [m.span() for m in re.finditer(r"\S.*?(?:(?<!\bal)(?<!\b[A-Zge])[.?!](?= +[A-Z])|$)", text, re.MULTILINE)]
+SPLITTER = SentenceSplitter()
 
 
 class Corpus(NamedTuple):
     name: str
     folder: str
     types: tuple[str, ...]  # what it labels: a pair that is not listed is a negative
+    passes: float  # how often the encoder reads it
     weight: float = 1.0
+    has_negatives: bool = True
 
 
-CORPORA = (
-    Corpus("whitetext_re", "neuro", ("connectivity",)),
-    Corpus("whitetext2015_re", "neuro", ("connectivity",), 0.7),
-    Corpus("aimed", "relations", ("interaction",)),
-    Corpus("bioinfer", "relations", ("interaction",)),
-    Corpus("hprd50", "relations", ("interaction",), 0.7),
-    Corpus("iepa", "relations", ("interaction",), 0.5),
-    Corpus("lll", "relations", ("interaction",), 0.7),
-    Corpus("extri_validated", "relations", ("regulation",)),
-    Corpus("extri_sign", "relations", ("regulation",), 0.5),
-    Corpus("genia2013", "relations", ("regulation", "interaction"), 0.3),
-    Corpus("pathway_curation", "relations", ("regulation", "interaction", "localization"), 0.3),
-    Corpus("loctext", "relations", ("localization",)),
-    Corpus("tmkp_located_in", "relations", ("localization",)),
-    Corpus("drugprot", "relations", ("production", "consumption")),
+# DrugProt's other types are not reported, but learning them helps the encoder to tell a substrate from a drug.
+SIDE_TYPES = (
+    "inhibitor",
+    "activator",
+    "agonist",
+    "antagonist",
+    "direct_regulator",
+    "indirect_downregulator",
+    "indirect_upregulator",
+    "part_of",
 )
-WRITTEN = Corpus("written", "", tuple(row.name for rows in FAMILIES.values() for row in rows))
-EXPRESSION = re.compile(r"express|transcri|promot|mRNA|regulat|induc|repress|level", re.IGNORECASE)
+CORPORA = (
+    Corpus("whitetext_re", "neuro", ("connectivity",), 6),
+    Corpus("whitetext2015_re", "neuro", ("connectivity",), 4, 0.7),
+    Corpus("aimed", "relations", ("interaction",), 9),
+    Corpus("bioinfer", "relations", ("interaction",), 9),
+    Corpus("hprd50", "relations", ("interaction",), 6, 0.7),
+    Corpus("iepa", "relations", ("interaction",), 4, 0.5),
+    Corpus("lll", "relations", ("interaction",), 6, 0.7),
+    Corpus("extri_validated", "relations", ("regulation",), 3),
+    Corpus("extri_sign", "relations", ("regulation",), 2.5, 0.5, has_negatives=False),
+    Corpus("genia2013", "relations", ("regulation", "interaction"), 2, 0.6),
+    Corpus("pathway_curation", "relations", ("regulation", "interaction", "localization"), 2, 0.5),
+    Corpus("loctext", "relations", ("localization",), 8),
+    Corpus("tmkp_located_in", "relations", ("localization",), 3.5),
+    Corpus("drugprot", "relations", ("production", "consumption", *SIDE_TYPES), 7),
+)
+WRITTEN = Corpus("written", "", tuple(row.name for rows in FAMILIES.values() for row in rows), 8)
+UNRELATED = {"regulation": 0.0, "interaction": 0.0}
+EXPRESSION = re.compile(r"express|transcri|promot|mRNA|induc|repress|level|produc|[np]-?regulat", re.IGNORECASE)
+OF_AMOUNT = re.compile(r"(?:egulation|expression|Transcription|Translation)$")
 
 
 @dataclass(slots=True)
@@ -57,16 +70,17 @@ class Example:
     fold: int  # by article
     view: View
     answers: np.ndarray  # pair x question: 1, 0, or NaN where the corpus does not say
+    side_answers: np.ndarray  # pair x SIDE_TYPES
 
 
 def given_mentions(row: Row) -> Document:
     """A corpus record as `annotate --given-entities` sees it."""
-    return Document(
-        id=row["id"],
-        text=row["text"],
-        sentences=[(start, end) for start, end in row.get("sentences") or split_sentences(row["text"])],
-        entities=msgspec.convert(row["entities"], list[Entity]),
+    sentences = [(start, end) for start, end in row.get("sentences", [])]
+    document = Document(
+        row["id"], row["text"], sentences=sentences, entities=msgspec.convert(row["entities"], list[Entity])
     )
+    SPLITTER.annotate([document])
+    return document
 
 
 def corpus_rows(data: Path, name: str, folder: str = "relations") -> list[Row]:
@@ -91,18 +105,14 @@ def read_examples(data: Path) -> list[Example]:
 
 def row_examples(corpus: Corpus, row: Row) -> Iterator[Example]:
     labels = _Labels(corpus, row)
-    for view in find_views(given_mentions(row)):
-        if not any(kind.name in corpus.types for kind in FAMILIES[view.family]):
-            continue
-        answers = np.array(
-            [
-                [known.get(question, np.nan) for question in QUESTIONS[view.family]]
-                for known in (labels.answers(view, view.mentions[i], view.mentions[j]) for i, j in view.pairs)
-            ],
-            np.float32,
+    for view in document_views(given_mentions(row)):
+        known = [labels.answers(view, view.mentions[i], view.mentions[j]) for i, j in view.pairs]
+        answers, side_answers = (
+            np.array([[pair.get(question, np.nan) for question in questions] for pair in known], np.float32)
+            for questions in (QUESTIONS[view.family], SIDE_TYPES)
         )
         if not np.isnan(answers).all():
-            yield Example(corpus, fold_of(row), view, answers)
+            yield Example(corpus, fold_of(row), view, answers, side_answers)
 
 
 class _Labels:
@@ -116,20 +126,28 @@ class _Labels:
                 self.listed.setdefault(frozenset((spans[head], spans[tail])), []).append((relation, spans[head]))
         self.judged = {frozenset(spans[end] for end in pair) for pair in row.get("candidates", [])}
         self.heads, self.tails = ({spans[r[end]] for r in row["relations"]} for end in ("head", "tail"))
+        self.responders = {spans[r["tail"]] for r in row["relations"] if r["type"].startswith("indirect_")}
 
     def answers(self, view: View, first: Entity, second: Entity) -> dict[str, float]:
         pair = frozenset(((first.start, first.end), (second.start, second.end)))
         listed = self.listed.get(pair, [])
+        if not any(kind.name in self.corpus.types for kind in FAMILIES[view.family]):
+            # Two genes whose expression one chemical changes are, nearly always, not said to act on each other.
+            return UNRELATED if pair <= self.responders else {}
         if self.judged and pair not in self.judged:
             # Two regulators of one target, or two targets of one regulator, are safe to call unrelated.
             alike = pair <= self.heads - self.tails or pair <= self.tails - self.heads
-            return dict.fromkeys(("regulation", "interaction"), 0.0) if alike else {}
+            return UNRELATED if alike else {}
         known = dict.fromkeys(self.corpus.types, 0.0)
         if self.corpus.types == ("interaction",) and not EXPRESSION.search(self.row["text"], *view.sentence):
             known["regulation"] = 0.0
-        if "events" in self.row and any(relation["type"] == "regulation" for relation, _ in listed):
-            # Whether these count as an interaction, or as regulation of expression, the corpus does not say.
+        if any(relation["type"] == "regulation" for relation, _ in listed):
+            # Whether this is also an interaction in the broad sense, or changes expression, is known only if listed.
             known = {}
+            if not any(OF_AMOUNT.search(r.get("source_type", "")) for r, _ in listed) or not EXPRESSION.search(
+                self.row["text"], *view.sentence
+            ):
+                known["regulation"] = 0.0
         for relation, head in listed:
             name = relation["type"]
             if name not in self.corpus.types or (name == "regulation" and not is_expression(relation)):

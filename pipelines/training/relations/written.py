@@ -1,12 +1,15 @@
 """Reads written.txt: made-up, model-labelled sentences on what the public corpora lack."""
 
+import random
 import re
+import string
 from collections.abc import Iterator
 from itertools import product
 from pathlib import Path
 
 from pipelines.training.corpora import Row
 
+SENTENCES_PER_PATTERN = 10
 MENTION = re.compile(r"\[([gclb]) ([^\[\]]+)\]")
 TYPES = {"g": "gene", "c": "chemical", "l": "location", "b": "brain_region"}
 LABELS: dict[str, Row] = {
@@ -38,9 +41,17 @@ def parse_written(line: str) -> Row:
     return {"id": text, "text": text, "sentences": [[0, len(text)]], "entities": entities, "relations": relations}
 
 
+def _fill(pattern: str, chance: random.Random) -> str:
+    def name(_: re.Match[str]) -> str:
+        letters = "".join(chance.choices(string.ascii_uppercase, k=3))
+        return f"[g {letters}{chance.choice(['', '1', '2', '4', '12'])}]"
+
+    chosen = re.sub(r"\{(.*?)\}", lambda choices: chance.choice(choices[1].split("|")), pattern)
+    return re.sub(r"\[g \?\]", name, chosen)
+
+
 def read_written() -> Iterator[Row]:
+    chance = random.Random(0)
     for line in Path(__file__).with_suffix(".txt").read_text(encoding="utf-8").splitlines():
         if line and not line.startswith("#"):
-            row = parse_written(line)
-            # Regulating a gene's expression may or may not be called an interaction; see examples.py.
-            yield row
+            yield from map(parse_written, dict.fromkeys(_fill(line, chance) for _ in range(SENTENCES_PER_PATTERN)))

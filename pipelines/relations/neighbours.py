@@ -1,0 +1,106 @@
+"""Statements that span neighbouring sentences."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import product
+
+from msgspec import structs
+
+from pipelines.document import Entity, Relation
+from pipelines.relations.candidates import Sentence, View, entity_type, find_views, lists, read_sentence
+from pipelines.relations.cues import Wording
+
+PRONOUN = (
+    r"(?:^|(?<=, )|(?<=that ))[Ii]t"  # but not the empty "it" of "it is known that"
+    r"(?! (?:\w+ ){1,4}?(?:that|whether|if|how)\b| (?:is|was) (?:\w+ )?(?:possible|necessary|important|difficult))"
+)
+ANAPHORS = {
+    "gene": re.compile(
+        rf"(?:{PRONOUN}|\b[Tt]h(?:e|is) (?:purified |encoded |recombinant |same )?"
+        r"(?:protein|enzyme|gene product|kinase|transcription factor)(?= (?:\w+(?:s|ed|ly)|can|also|may|did)\b|[,.]))\b"
+    ),
+    "brain_region": re.compile(rf"(?:{PRONOUN}|^This (?:nucleus|region|area|structure))\b"),
+}
+OPENING = re.compile(
+    r"(?:.*(?:\bthat|[Ww]e (?:\w+ )?\w+|Here,?) )?(?:[Tt]he (?:[\w.]+ ){0,3}|Human |Yeast |Purified )?"
+)
+ANAPHOR_PRECISION = 0.8
+
+INJECTION = re.compile(
+    r"\b(?:(?:micro)?(?:inject|deposit|iontophore|infus)\w*|placed|appli(?:ed|cations?)|delivered)\b", re.IGNORECASE
+)
+TRACER = re.compile(
+    r"[Tt]rac(?:er|ing)|(?:[Rr]etro|[Aa]ntero)grad|peroxidase|HRP|PHA-?L|leuco|dextran|BDA"
+    r"|[Ff]luoro-?[Gg]old|[Ff]ast [Bb]lue|cholera|CT[Bb]|biocytin|rabies|tritiated|DiI|\blabell?(?:ed|ing)"
+)
+SITE_LEAD = re.compile(r"(?:\b(?:in|into|within|to|involving)|\b[Ii]nject\w+(?: of)?) (?:the )?(?:[\w-]+ ){0,2}$")
+LABELLED = re.compile(r"\b(?:label(?:l?ed|l?ing)?|filled|traced)\b")
+FOUND_IN = re.compile(r"\b(?:in|within|throughout|to|over|occupied)\b")
+FINDING_END = re.compile(r"\b(?:where|which|that|from|than)\b|$")
+CELLS = re.compile(r"\b(?:retrograde\w*|cells?|neurone?s|somata|perikarya)\b")
+TERMINALS = re.compile(r"\b(?:anterograde\w*|fib(?:er|re)s?|axons|terminals?|terminations?|boutons|varicosities)\b")
+ADJECTIVE = re.compile(r"(?![Pp]ulvinar|[Cc]audate)\w+(?:al|ar|ic|ly|ate|ine)")
+TRACING_CONFIDENCE = 0.75
+
+
+def anaphor_views(text: str, previous: Sentence, current: Sentence) -> Iterator[View]:
+    """Views in which "It" or "the enzyme" is a mention of the previous sentence's subject, paired with the rest."""
+    (start, end), mentions = current
+    for kind, anaphor in ANAPHORS.items():
+        if not (subject := _subject(text, previous, kind)) or not (match := anaphor.search(text[start:end])):
+            continue
+        stand_in = structs.replace(subject, start=start + match.start(), end=start + match.end())
+        # A mention before it is the likelier antecedent, and one next to it ("the kinase ERK") is the thing itself.
+        if any(m.start <= stand_in.end + 1 and (entity_type(m) == kind or m.end > stand_in.start) for m in mentions):
+            continue
+        for view in find_views(text, (start, end), sorted([*mentions, stand_in], key=lambda mention: mention.start)):
+            if pairs := [(i, j) for i, j in view.pairs if stand_in in (view.mentions[i], view.mentions[j])]:
+                yield replace(view, pairs=pairs)
+
+
+def _subject(text: str, sentence: Sentence, kind: str) -> Entity | None:
+    """The only thing of its kind in the sentence or, of proteins, one that opens it."""
+    own = [mention for mention in sentence[1] if entity_type(mention) == kind]
+    if not own:
+        return None
+    alone = all(mention.start <= own[0].end + 2 for mention in own)  # its abbreviation may follow
+    return own[0] if alone or (kind == "gene" and OPENING.fullmatch(text, sentence[0][0], own[0].start)) else None
+
+
+def traced_connections(text: str, previous: Sentence, current: Sentence) -> Iterator[Relation]:
+    """Tracer was injected into A, and labelled cells were found in B: then B projects to A."""
+    found = _regions(text, current)
+    if not found or INJECTION.search(text, *current[0]) or not (sites := _injection_sites(text, previous)):
+        return
+    wording = Wording(read_sentence(text, current[0], "brain_region-brain_region", found))
+    if not (labelled := LABELLED.search(wording.text)) or not (place := FOUND_IN.search(wording.text, labelled.end())):
+        return
+    end = next(FINDING_END.finditer(wording.text, place.end())).start()
+    retrograde, anterograde = (bool(what.search(wording.text, 0, place.start())) for what in (CELLS, TERMINALS))
+    for site, (index, region) in product(sites, enumerate(wording.view.mentions)):
+        first, last = wording.extent((index, index))
+        if place.end() < first < end and text[site.start : site.end].lower() != text[region.start : region.end].lower():
+            head, tail = (region, site) if retrograde and not anterograde else (site, region)
+            yield Relation(
+                type="connectivity",
+                head=head.id,
+                tail=tail.id,
+                directed=retrograde != anterograde,
+                negated=wording.is_denied((labelled.start(), last)),
+                speculated=wording.is_speculated((labelled.start(), last)),
+                confidence=TRACING_CONFIDENCE,
+                cross_sentence=True,
+            )
+
+
+def _regions(text: str, sentence: Sentence) -> list[Entity]:
+    return [m for m in sentence[1] if m.type == "brain_region" and not ADJECTIVE.fullmatch(text, m.start, m.end)]
+
+
+def _injection_sites(text: str, sentence: Sentence) -> list[Entity]:
+    """Nothing if there are several, for then it is not known which of them gave the label."""
+    if not (injection := INJECTION.search(text, *sentence[0])) or not TRACER.search(text, *sentence[0]):
+        return []
+    sites = next(lists(text, [m for m in _regions(text, sentence) if m.start > injection.end()]), [])
+    return sites if len(sites) == 1 and SITE_LEAD.search(text, injection.start(), sites[0].start) else []
