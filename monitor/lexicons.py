@@ -68,7 +68,8 @@ def fetch_for_watches(workspace: Workspace, now: datetime | None = None) -> list
     watched = (
         {taxon for watch in settings.watches for taxon in workspace.taxa(watch)} if settings.lexicons.fetch else ()
     )
-    done, failures = [], []
+    done: list[str] = []
+    failures: list[str] = []
     for row in own_table("gene_files"):
         key = f"lexicon_due:{row['taxon']}"
         if row["taxon"] not in watched or now < (workspace.ledger.state.get(key, datetime) or now):

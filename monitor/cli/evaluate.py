@@ -39,9 +39,10 @@ def evaluate(files: tuple[Path, ...], development: bool, as_json: bool) -> None:
     evaluator = Evaluator(EntityTagger(Workspace(default_home()).lexicon_folder))
     printed = 0
     for file in list_files(files):
-        rows = [row for row in read_labelled(file) if not development or is_development(row)]
+        everything = read_labelled(file)
+        rows = [row for row in everything if not development or is_development(row)]
         corpus = file.name.partition(".jsonl")[0]
-        for result in (*evaluator.results(corpus, rows), *_relations(evaluator, corpus, rows)):
+        for result in (*evaluator.results(corpus, rows), *_relations(evaluator, corpus, rows, everything)):
             if not printed and not as_json:
                 click.echo(_ROW.format("file", "measure", "system", "precision", "recall", "score", "n"))
             click.echo(_as_json(result) if as_json else _as_text(result))
@@ -50,10 +51,11 @@ def evaluate(files: tuple[Path, ...], development: bool, as_json: bool) -> None:
         raise InputError('Nothing is labelled there. Give a file with "entities", "relations" or "abbreviations".')
 
 
-def _relations(evaluator: "Evaluator", corpus: str, rows: list["Row"]) -> Iterator["Result"]:
+def _relations(evaluator: "Evaluator", corpus: str, rows: list["Row"], everything: list["Row"]) -> Iterator["Result"]:
     from pipelines.evaluation import Result, score_pairs
     from pipelines.relations.extractor import RelationExtractor
     from pipelines.relations.types import RELATION_TYPES
+    from pipelines.training.relations.baselines import connectivity_baselines
 
     stated = {relation["type"] for row in rows for relation in row.get("relations", ())}
     kinds = [kind for kind in RELATION_TYPES if kind in stated]
@@ -63,6 +65,8 @@ def _relations(evaluator: "Evaluator", corpus: str, rows: list["Row"]) -> Iterat
         for kind in kinds:
             measure = f"{kind} pairs, " + ("mentions given" if given else "end to end")
             yield Result(corpus, measure, "litwatch", score_pairs(rows, documents, {kind}, overlap=not given))
+    if "connectivity" in kinds:
+        yield from connectivity_baselines(corpus, everything, rows)
 
 
 def _as_text(result: "Result") -> str:

@@ -1,5 +1,6 @@
 """`litwatch label`, `train`, `classify`, `models` and `rollback`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -77,7 +78,7 @@ def classify(watch: str, files: tuple[Path, ...]) -> None:
 
     workspace = Workspace.open()
     problems: list[str] = []
-    output = click.get_binary_stream("stdout")
+    output = sys.stdout.buffer
     with progress_bar("Classifying") as bar:
         for paper, verdict in classifying.classify(workspace, watch, read_papers(workspace.settings, files, problems)):
             line = {"id": paper.id, "probability": verdict.probability} | msgspec.to_builtins(verdict)

@@ -8,12 +8,13 @@ from typing import NamedTuple, cast, get_args
 from msgspec import Struct
 from msgspec.structs import replace
 
-from monitor.files import fetch_listed, read_batches
+from monitor.files import fetch_listed
 from monitor.ledger.decisions import Label
 from monitor.progress import progress_bar
 from monitor.workspace import Workspace
+from pipelines.batches import read_batches
 from pipelines.errors import InputError, ServiceError
-from pipelines.paper import Paper, Record, Unreadable
+from pipelines.paper import Paper, Unreadable
 from pipelines.readers import list_files
 
 _NAMED = 20  # identifiers in one line of the report
@@ -85,7 +86,7 @@ def _store_decided(
 ) -> Iterator[tuple[str, _Stated]]:
     decided, undecided, other_labels = 0, 0, Counter[str]()
     for batch in read_batches(file):
-        records: list[Record] = []
+        records: list[Paper] = []
         statements: list[list[_Stated]] = []
         for record in batch:
             if isinstance(record, Unreadable):
@@ -115,19 +116,17 @@ def _store_decided(
         )
 
 
-def _store(workspace: Workspace, records: list[Record], file: Path, report: LabelReport) -> list[str | None]:
+def _store(workspace: Workspace, records: list[Paper], file: Path, report: LabelReport) -> list[str | None]:
     """The ledger's id of each record, or None where a listed paper could not be had."""
     ledger, missing = workspace.ledger, list[str]()
-    fetched = fetch_listed(workspace.settings, records, missing, ledger.papers)
+    fetched = fetch_listed(workspace.settings, [*records], missing, ledger.papers)
     report.not_found += [pmid for pmid in dict.fromkeys(missing) if pmid not in report.not_found]
     report.problems += [f"{file}: {each.id}: {each.reason}" for each in fetched if isinstance(each, Unreadable)]
     papers = [record for record in fetched if isinstance(record, Paper)]
     ids = ledger.store(papers, None, source=file.name).ids
     by_record = {id(paper): paper_id for paper, paper_id in zip(papers, ids, strict=True)}
-    by_pmid = {paper.pmid: paper_id for paper, paper_id in zip(papers, ids, strict=True)}
-    listed = {record.id for record in records if id(record) not in by_record}
-    by_pmid |= ledger.papers.by_pmid(listed.difference(missing))
-    return [by_record.get(id(each)) or by_pmid.get(cast(Paper, each).pmid) for each in records]
+    by_pmid = ledger.papers.by_pmid({paper.pmid for paper in records if paper.pmid}.difference(missing))
+    return [by_record.get(id(paper)) or by_pmid.get(paper.pmid or "") for paper in records]
 
 
 def _record(workspace: Workspace, watch: str, stated: dict[str, list[_Stated]], report: LabelReport) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pipelines.errors import NotFoundError
 from pipelines.triage.report import Report
+from pipelines.verdict import Band
 
 Point = tuple[float, float]
 _COLOURS = ("#1f77b4", "#d9730d", "#7b61a8", "#2a9d6a")
@@ -22,7 +23,7 @@ class _Kind(NamedTuple):
     x_end: float = 1.0
 
 
-def _band_edges(report: Report) -> dict[str, tuple[float, float]]:
+def _band_edges(report: Report) -> dict[Band, Point]:
     """For each band that holds papers: the share of the stream in it or above, and their recall."""
     edges, read, recall = {}, 0.0, 0.0
     for band in report.bands:
@@ -104,12 +105,12 @@ def plot(kind: str, reports: Mapping[str, Report]) -> str:
     for number, (name, report) in enumerate(reports.items()):
         colour, dashes = _COLOURS[number % len(_COLOURS)], _DASHES[number % len(_DASHES)]
         style = f'stroke="{colour}" stroke-width="2" stroke-dasharray="{dashes}"'
-        x, y = _LEFT + 150 * (number % 2), _TOP + _HEIGHT + 56 + 16 * (number // 2)
+        x, y = _LEFT + 150.0 * (number % 2), _TOP + _HEIGHT + 56.0 + 16 * (number // 2)
         parts += [_path([*map(place, drawn.line(report))], style), _path([(x, y), (x + 20, y)], style)]
         parts.append(_text(x + 26, y + 4, name, "start"))
         for label, point in drawn.marks(report) if number == 0 else []:
             x, y = place(point)
-            leftwards = x > _LEFT + _WIDTH - 50
+            leftwards = x > _LEFT + 60  # below and to the left, the curves leave room
             parts.append(f'<circle cx="{x}" cy="{y}" r="3.5" fill="{colour}"/>')
             parts.append(_text(x + (-8 if leftwards else 8), y + 14, label, "end" if leftwards else "start"))
     box = f"0 0 {_LEFT + _WIDTH + 24} {_TOP + _HEIGHT + 52 + 16 * ((len(reports) + 1) // 2)}"

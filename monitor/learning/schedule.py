@@ -29,24 +29,29 @@ def retrain_if_due(workspace: Workspace) -> list[ModelVersion]:
         attempt = msgspec.json.encode([len(versions), counts, policy]).decode()
         if not (changed or (enough and settings.retrain_after)) or ledger.state.get(f"untrainable/{watch}") == attempt:
             continue
-        # A process of its own gives its memory back.
-        with Workers(_train, 1) as workers:
-            (outcome,) = workers.map([(workspace.home, watch, not changed)])
-        if isinstance(outcome, ModelVersion):
-            fate = "is in use" if outcome.in_use else "was not adopted"
-            log.info("%s: model version %d %s. %s", watch, outcome.number, fate, outcome.note)
-            trained.append(outcome)
-        else:
-            log.warning("%s could not be retrained: %s", watch, outcome or "the process died, perhaps out of memory.")
+        try:
+            version = train_apart(workspace, watch, only_if_no_worse=not changed)
+        except LitwatchError as error:
+            log.warning("%s could not be retrained: %s", watch, error)
             ledger.state.set(f"untrainable/{watch}", attempt)  # until something changes
+            continue
+        fate = "is in use" if version.in_use else "was not adopted"
+        log.info("%s: model version %d %s. %s", watch, version.number, fate, version.note)
+        trained.append(version)
     return trained
 
 
-def _train(task: tuple[Path, str, bool]) -> ModelVersion | str:
+def train_apart(workspace: Workspace, watch: str, only_if_no_worse: bool = False) -> ModelVersion:
+    """`train_watch` in a process of its own, which gives its memory back."""
+    with Workers(_train, 1) as workers:
+        (version,) = workers.map([(workspace.home, watch, only_if_no_worse)])
+    if version is None:
+        raise LitwatchError("The training process died, perhaps for lack of memory.")
+    return version
+
+
+def _train(task: tuple[Path, str, bool]) -> ModelVersion:
     from monitor.learning.training import train_watch
 
     home, watch, only_if_no_worse = task
-    try:
-        return train_watch(Workspace(home), watch, only_if_no_worse)
-    except LitwatchError as error:
-        return str(error)
+    return train_watch(Workspace(home), watch, only_if_no_worse)

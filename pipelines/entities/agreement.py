@@ -7,7 +7,7 @@ from pipelines.entities.recogniser import Candidate
 
 Scores = dict[Candidate, float]
 
-THRESHOLDS = {"gene": 0.42, "species": 0.42, "brain_region": 0.42, "chemical": 0.42, "disease": 0.42, "location": 0.42}
+THRESHOLDS = {"gene": 0.3, "species": 0.35, "brain_region": 0.33, "chemical": 0.42, "disease": 0.38, "location": 0.3}
 _WORTH_SPREADING = 0.25
 _WEIGHT_OF_OTHERS = 0.5
 _WEIGHT_OF_LONG_FORM = 0.5
@@ -16,8 +16,12 @@ _WEIGHT_OF_LONG_FORM = 0.5
 def agree(candidates: Scores, reading: Reading) -> Scores:
     scores = {candidate: score for candidate, score in candidates.items() if candidate.type in THRESHOLDS}
     _spread(scores, reading)
+    ends: dict[int, list[Candidate]] = {form.long[1]: [] for form in reading.short_forms}
+    for candidate in scores if ends else ():
+        for token in ends.keys() & range(candidate.first, candidate.last + 1):
+            ends[token].append(candidate)
     for form in reading.short_forms:
-        _follow_long_form(scores, form, reading)
+        _follow_long_form(scores, form, ends[form.long[1]], reading)
     return _best_apart(_one_reading(scores, reading))
 
 
@@ -37,12 +41,12 @@ def _spread(scores: Scores, reading: Reading) -> None:
             scores[occurrence] = own + _WEIGHT_OF_OTHERS * (mean - own)
 
 
-def _follow_long_form(scores: Scores, form: ShortForm, reading: Reading) -> None:
+def _follow_long_form(scores: Scores, form: ShortForm, at_its_end: list[Candidate], reading: Reading) -> None:
     first, last = form.long
     of_long: dict[str, float] = defaultdict(float)
-    for candidate, score in scores.items():
-        if candidate.first <= last <= candidate.last and (candidate.first <= first + 1 or candidate.first < last):
-            of_long[candidate.type] += score * (1 if candidate.first <= first else 0.7)
+    for candidate in at_its_end:
+        if candidate.first <= first + 1 or candidate.first < last:
+            of_long[candidate.type] += scores.get(candidate, 0.0) * (1 if candidate.first <= first else 0.7)
     for kind in THRESHOLDS:
         own = [scores.get(Candidate(*use, kind), 0.0) for use in form.uses]
         long = min(of_long[kind], 1.0)

@@ -7,7 +7,6 @@ import msgspec
 
 from pipelines.document import Document, Entity
 from pipelines.entities.features import Reading
-from pipelines.entities.genes import HUMAN
 from pipelines.entities.species import RULES, SpeciesClues
 from pipelines.entities.tagger import EntityTagger
 from pipelines.errors import InputError
@@ -21,6 +20,7 @@ from pipelines.evaluation import (
     score_spans,
     score_species,
 )
+from pipelines.lexicons.lexicon import HUMAN
 from pipelines.paper import Paper, Unreadable
 from pipelines.readers import read_records
 from pipelines.readers.files import open_file
@@ -39,7 +39,7 @@ def read_labelled(path: Path) -> list[Row]:
         if isinstance(record, Paper):
             given = msgspec.to_builtins(record.given or Document("", ""))
             names = {"id": record.id, "pmid": record.pmid, "pmcid": record.pmcid, "text": record.text}
-            rows.append(names | {"entities": given["entities"], "sentences": given["sentences"]})
+            rows.append(names | {"relations": [], "entities": given["entities"], "sentences": given["sentences"]})
     with open_file(path) as stream:
         is_json_lines = (first := stream.readline().strip()).startswith(b"{") and first.endswith(b"}")
         lines = [line for line in (first, *stream) if line.strip()] if is_json_lines else []
@@ -103,7 +103,7 @@ class Evaluator:
         lexicon, measure = self._tagger.lexicon, "species of genes"
         documents = self.annotate(rows, given=True)
         yield Result(corpus, measure, SYSTEM, score_species(rows, documents, lexicon.taxon))
-        answers = []
+        answers: list[tuple[Entity, tuple[str | None, ...]]] = []
         for document in documents:
             reading = Reading(document.text, document.sentences, lexicon)
             genes = [entity for entity in document.entities if entity.type == "gene"]

@@ -1,8 +1,9 @@
 """What the recogniser is told about a text besides its words: lexicon matches, abbreviations and spacing."""
 
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -10,17 +11,21 @@ import numpy as np
 from pipelines.document import Span
 from pipelines.entities.matching import Match, phrase_matches, word_key
 from pipelines.lexicons.entry import ENTITY_TYPES
-from pipelines.lexicons.lexicon import Lexicon
+from pipelines.lexicons.keys import name_key
+from pipelines.lexicons.lexicon import HUMAN, Lexicon
 from pipelines.text.abbreviations import Definition, find_definitions
 from pipelines.text.tokens import Tokens
 
 _CLASSES = [*ENTITY_TYPES, "family"]  # a gene entry without a species is a family or an enzyme
-# Of a word: for each class, whether it is a name and whether a preferred one; then a plural, and a widespread gene.
-WORD_FLAGS = 2 * len(_CLASSES) + 2
+# Of a word: for each class, whether it is a name and whether a preferred one; then the rest.
+_PLURAL, _WIDESPREAD, _HUMAN_NAME, _HUMAN_SYMBOL = range(2 * len(_CLASSES), 2 * len(_CLASSES) + 4)
+WORD_FLAGS = _HUMAN_SYMBOL + 1
 # Of a token: for each class, whether it begins, continues or ends a name of several tokens; then the rest.
 PHRASE_FLAGS = 3 * len(_CLASSES)
-_JOINED, _OPENS_SENTENCE, _DEFINED_HERE, _SHORT_FORM, _LONG_FIRST, _LONG_REST = range(PHRASE_FLAGS, PHRASE_FLAGS + 6)
-TOKEN_FLAGS = _LONG_REST + 1
+_JOINED, _OPENS_SENTENCE, _DEFINED_HERE, _SHORT_FORM, _LONG_FIRST, _LONG_REST, _ONE_GENE = range(
+    PHRASE_FLAGS, PHRASE_FLAGS + 7
+)
+TOKEN_FLAGS = _ONE_GENE + 1
 
 Stretch = tuple[int, int]  # first and last token
 
@@ -55,12 +60,15 @@ class Reading:
         """Everywhere that the same tokens stand."""
         words = self.tokens.words
         wanted = words[first : last + 1]
-        found, at = [], -1
-        for _ in range(words.count(wanted[0])):
-            at = words.index(wanted[0], at + 1)
-            if words[at : at + len(wanted)] == wanted:
-                found.append((at, at + last - first))
-        return found
+        places = self._places[wanted[0]]
+        return [(at, at + last - first) for at in places if first == last or words[at : at + len(wanted)] == wanted]
+
+    @cached_property
+    def _places(self) -> dict[str, list[int]]:
+        places = defaultdict(list)
+        for number, word in enumerate(self.tokens.words):
+            places[word].append(number)
+        return places
 
     def _short_forms(self) -> list[ShortForm]:
         found: dict[str, ShortForm] = {}
@@ -82,8 +90,14 @@ class Features:
             return []
         hits = self._lexicon.hits(key)
         flags = [2 * kind + preferred for kind, preferred in self._classes(key)]
-        flags += [WORD_FLAGS - 2] * (word[-1] == "s" and key[-1] != "s")
-        return flags + [WORD_FLAGS - 1] * (len({hit.taxon for hit in hits}) > 2)
+        human = [hit.preferred for hit in hits if hit.taxon == HUMAN]
+        further = {
+            _PLURAL: word[-1] == "s" and key[-1] != "s",
+            _WIDESPREAD: len({hit.taxon for hit in hits}) > 2,
+            _HUMAN_NAME: bool(human),
+            _HUMAN_SYMBOL: any(human) and word.isupper(),
+        }
+        return flags + [flag for flag, holds in further.items() if holds]
 
     def of_tokens(self, reading: Reading) -> np.ndarray:
         flags = np.zeros((len(reading.tokens), TOKEN_FLAGS), np.float32)
@@ -101,6 +115,8 @@ class Features:
         for form in reading.short_forms:
             for first, last in form.uses:
                 flags[first : last + 1, _SHORT_FORM] = 1
+            for first, last in (form.long, *form.uses) if names_one_gene(form, reading, self._lexicon) else ():
+                flags[first : last + 1, _ONE_GENE] = 1
         return flags
 
     def _classes_of(self, key: str) -> set[tuple[int, bool]]:
@@ -109,6 +125,15 @@ class Features:
             for hit in self._lexicon.hits(key)
             if hit.type in ENTITY_TYPES
         }
+
+
+def names_one_gene(form: ShortForm, reading: Reading, lexicon: Lexicon) -> bool:
+    """Whether the lexicon has the long and the short form as names of the same gene."""
+    long, short = (
+        {hit[3:] for hit in lexicon.hits(name_key(reading.name(*at))) if hit.taxon}
+        for at in (form.long, form.defined_at)
+    )
+    return not long.isdisjoint(short)
 
 
 def antecedents(reading: Reading) -> np.ndarray:

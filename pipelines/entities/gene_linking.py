@@ -29,10 +29,10 @@ class GeneLinker:
             return
         taxa, features = species_features(genes, clues, context, self._finder, document.expected_taxa)
         scores = self._species.scores(features) + [_WATCH_PRIOR * (taxon in document.expected_taxa) for taxon in taxa]
-        keys = {name_key(context.name(gene)) for gene in genes}
+        keys = {name_key(context.symbol(context.name(gene))) for gene in genes}
         chosen: dict[tuple[str, str], list[Entry]] = {}
         for gene, best in zip(genes, scores.argmax(1).tolist(), strict=True):
-            name, taxon = context.name(gene), taxa[best]
+            name, taxon = context.symbol(context.name(gene)), taxa[best]
             if (name, taxon) not in chosen:
                 chosen[name, taxon] = self._choose(name, taxon, context, keys)
             gene.taxon, gene.name = taxon or None, context.long_form(name)

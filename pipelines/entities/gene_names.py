@@ -10,11 +10,14 @@ from pipelines.lexicons.keys import name_key, words_of
 AS_WRITTEN, WITHOUT_PREFIX, RESPELT, TRIMMED, EXTENDED, LEARNT, ORTHOLOGUE = STEPS = range(7)
 
 _PREFIXES = {
-    "h": "9606", "hu": "9606", "Hs": "9606", "hs": "9606", "hsa-": "9606", "rh": "9606", "m": "10090", "Mm": "10090",
-    "mmu-": "10090", "r": "10116", "rno-": "10116", "d": "7227", "Dm": "7227", "x": "8355", "X": "8355", "Xl": "8355",
-    "z": "7955", "zf": "7955", "y": "4932", "Sc": "4932", "Sp": "4896", "Ce": "6239", "Ec": "562", "At": "3702",
-    "Ath": "3702", "Os": "4530", "Zm": "4577", "Ta": "4565", "Hv": "4513", "Sl": "4081", "Le": "4081", "St": "4113",
-    "Nt": "4097", "Nb": "4100", "Gm": "3847", "Mt": "3880", "Bn": "3708", "Gh": "3635", "Vv": "29760", "Md": "3750",
+    prefix: taxon
+    for taxon, prefixes in {
+        "9606": "h hu Hs hs hsa- rh", "10090": "m Mm mmu-", "10116": "r rno-", "7227": "d Dm", "8355": "x X Xl",
+        "7955": "z zf", "4932": "y Sc", "4896": "Sp", "6239": "Ce", "562": "Ec", "3702": "At Ath", "4530": "Os",
+        "4577": "Zm", "4565": "Ta", "4513": "Hv", "4081": "Sl Le", "4113": "St", "4097": "Nt", "4100": "Nb",
+        "3847": "Gm", "3880": "Mt", "3708": "Bn", "3635": "Gh", "29760": "Vv", "3750": "Md",
+    }.items()
+    for prefix in prefixes.split()
 }  # fmt: skip
 _PREFIXED = re.compile(
     f"({'|'.join(sorted(_PREFIXES, key=len, reverse=True))})" + r"(?:(?<!X)-?(?=[A-Z].)|(?<=-)|(?<=X)(?=[a-z]{3}))(.+)"
@@ -29,7 +32,8 @@ _DECORATION = re.compile(
     r"^(?:p-?|phospho-|si-?|sh-?|s|c-|pro-?)(?=[A-Z])|(?<=\d)p$|(?<=\d)-\d+$|-[35]p$|(?:KO|ko|tg|Tg|ox|OX|-/-|Δ|Delta)$"
 )
 _LIST = re.compile(
-    r"(.*?[^\W\d][- ]?)(\d+[a-zA-Z]?|[A-Z]|alpha|beta|[αβ])((?:(?:/|,? and |, | or )-?(?:\d+[a-zA-Z]?|[A-Z]|beta|gamma|[βγ]))+)"
+    r"(.*?[^\W\d][- ]?)(\d+[a-zA-Z]?|[A-Z]|alpha|beta|[αβ])"
+    r"((?:(?:/|,? and |, | or )-?(?:\d+[a-zA-Z]?|[A-Z]|beta|gamma|[βγ]))+)"
 )
 
 

@@ -12,10 +12,9 @@ from pipelines.entities.gene_names import EXTENDED, LEARNT, ORTHOLOGUE, STEPS, v
 from pipelines.entities.linking import Context
 from pipelines.lexicons.entry import Entry
 from pipelines.lexicons.keys import name_key
-from pipelines.lexicons.lexicon import Lexicon
+from pipelines.lexicons.lexicon import HUMAN, Lexicon
 from pipelines.lexicons.table import Hit
 
-HUMAN = "9606"
 _SHARING_SYMBOLS = frozenset({HUMAN, "10090", "10116", "9913", "9615", "9031", "9823", "7955", "8364"})
 Usage = dict[str, dict[str, int]]  # a name's key -> the symbol that it meant -> in how many training articles
 
@@ -37,6 +36,13 @@ def read_usage(path: Path) -> Usage:
     return msgspec.json.decode(path.read_bytes(), type=Usage)
 
 
+def _same_case(spelling: str, entry: Entry) -> bool:
+    """FabH is the protein of the bacterial gene fabH."""
+    return spelling in entry.names or (
+        spelling[1:3].islower() and spelling[3:4].isupper() and spelling[1:] == entry.name[1:]
+    )
+
+
 class GeneFinder:
     def __init__(self, lexicon: Lexicon, usage: Usage) -> None:
         self._lexicon = lexicon
@@ -49,25 +55,24 @@ class GeneFinder:
         self.evidence = lru_cache(maxsize=50_000)(self._evidence)
 
     def options(self, name: str, taxon: str, context: Context, others: set[str]) -> list[Option]:
-        """The genes of a species that fit a name or its other form in the paper, which also names `others`."""
-        long, short = context.long_form(name), context.short_forms.get(name_key(name))
-        symbol, spelt_out = short or name, long or (name if short else None)
-        by_symbol = self._genes(symbol, taxon)
+        """The genes of a species that fit a name or its long form in the paper, which also names `others`."""
+        spelt_out = context.long_form(name)
+        by_symbol = self._genes(name, taxon)
         by_long_form = self._genes(spelt_out, taxon) if spelt_out else {}
-        meanings = self._usage.get(name_key(symbol), {})
+        meanings = self._usage.get(name_key(name), {})
         found = []
         for identifier, (entry, lead) in (by_long_form | by_symbol).items():
             key = name_key(entry.name)
             features = [lead.step == step for step in STEPS] + [
                 lead.hit.preferred,
-                lead.spelling in entry.names,
+                _same_case(lead.spelling, entry),
                 identifier in by_symbol,
                 identifier in by_long_form,
                 bool(spelt_out),
                 bool(by_long_form),
                 1 / (len(by_symbol) or len(by_long_form)),
-                min(len(symbol), 12) / 6,
-                key != name_key(symbol)
+                min(len(name), 12) / 6,
+                key != name_key(name)
                 and any(
                     name_key(other) in others
                     for other in entry.names
@@ -103,7 +108,7 @@ class GeneFinder:
     def _evidence(self, name: str, taxon: str) -> tuple[bool, bool, bool]:
         """Whether the species has a gene of that name, as its symbol, and written in just that case."""
         leads = [lead for lead in self.leads(name).get(taxon, []) if lead.step < EXTENDED]
-        same_case = any(lead.spelling in self._lexicon.unpack(lead.hit).names for lead in leads[:3])
+        same_case = any(_same_case(lead.spelling, self._lexicon.unpack(lead.hit)) for lead in leads[:3])
         return bool(leads), any(lead.hit.preferred for lead in leads), same_case
 
     def _genes(self, name: str, taxon: str) -> dict[str, tuple[Entry, Lead]]:

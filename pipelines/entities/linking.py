@@ -1,7 +1,7 @@
 """Gives identifiers to mentions of every type but genes."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
 from pipelines.document import Abbreviation, Document, Entity
@@ -14,7 +14,10 @@ from pipelines.text.tokens import FUNCTION_WORDS
 
 _CROSS_REFERENCES = ("AGI:", "UniProt:", "RefSeq:", "MESH:")
 _SHORT_BINOMIAL = re.compile(r"([A-Z][a-z]{0,3})\.? ?((?<=[. ])[a-z]{3,})\b")
-_AMERICAN = {"tumour": "tumor", "aemi": "emi", "haem": "hem", "oedem": "edem", "oesoph": "esoph", "oestr": "estr", "rrhoea": "rrhea", "sulph": "sulf", "centre": "center"}  # fmt: skip
+_AMERICAN = {
+    "tumour": "tumor", "aemi": "emi", "haem": "hem", "oedem": "edem", "oesoph": "esoph", "oestr": "estr",
+    "rrhoea": "rrhea", "sulph": "sulf", "centre": "center",
+}  # fmt: skip
 _BRITISH = re.compile("|".join(_AMERICAN))
 _SYMBOL = 5  # under this length a name's letter case matters: "CO" is not "Co"
 
@@ -24,14 +27,18 @@ class Context:
 
     def __init__(self, document: Document) -> None:
         self.text = document.text
-        self.long_forms = {pair.short: pair.long for pair in reversed(document.abbreviations)}
-        self.short_forms = {name_key(pair.long): pair.short for pair in reversed(document.abbreviations)}
+        self._long_forms = {pair.short: pair.long for pair in reversed(document.abbreviations)}
+        self._short_forms = {name_key(pair.long): pair.short for pair in reversed(document.abbreviations)}
 
     def name(self, entity: Entity) -> str:
         return self.text[entity.start : entity.end]
 
+    def symbol(self, name: str) -> str:
+        """The short form of a name, if the paper gives it one."""
+        return self._short_forms.get(name_key(name), name)
+
     def long_form(self, name: str) -> str | None:
-        forms = self.long_forms
+        forms = self._long_forms
         return forms.get(name) or forms.get(name.removesuffix("s")) or forms.get(name + "s")
 
     @cached_property
@@ -89,17 +96,16 @@ class Linker:
     def _choose(self, name: str, long: str | None, kind: str, context: Context) -> list[Entry]:
         if kind == "brain_region":
             return self._regions(long or name)
-        candidates = self._candidates(long or name, kind)
-        if kind == "species":
-            candidates = (
-                self._spelt_out(long or name, context) or candidates or self._without_strain(long or name, context)
-            )
-        if len(candidates) < 2:
+        full = long or name
+        candidates = (self._spelt_out(full, context) if kind == "species" else []) or self._candidates(full, kind)
+        if not candidates:
+            return self._broader(full, kind, context)[:1]
+        if len(candidates) == 1:
             return candidates
-        best = max(candidates, key=context.likeness)
-        if len(name) >= _SYMBOL or long:
-            return candidates[:1]
-        return [best] if context.likeness(best) == 1 or best.name.lower() in context.words else []
+        fitting = [
+            e for e in candidates if context.likeness(e) == 1 or e.name.lower() in context.words - {full.lower()}
+        ]
+        return (fitting or (candidates if len(full) >= _SYMBOL or full.islower() else []))[:1]
 
     def _candidates_for(self, name: str, kind: str) -> list[Entry]:
         """The best matches, with the entry that most sources agree on first."""
@@ -124,13 +130,25 @@ class Linker:
         if not (short := _SHORT_BINOMIAL.fullmatch(name)):
             return []
         genera = dict.fromkeys(re.findall(rf"{short[1]}[a-z]{{3,}}", context.text))
-        return next(filter(None, (self._candidates(f"{genus} {short[2]}", "species") for genus in genera)), [])
+        return self._first_known((f"{genus} {short[2]}" for genus in genera), "species")
 
-    def _without_strain(self, name: str, context: Context) -> list[Entry]:
-        binomial = " ".join(name.split()[:2])
-        if binomial == name or "virus" in name or "phage" in name:
+    def _broader(self, name: str, kind: str, context: Context) -> list[Entry]:
+        """The species of a strain, or the disease or organism that is left when qualifiers are dropped."""
+        words = name.split()
+        if (
+            kind not in ("species", "disease")
+            or len(words) < 3
+            or (kind == "species" and re.search("virus|phage", name))
+        ):
             return []
-        return self._spelt_out(binomial, context) or self._candidates(binomial, "species")
+        shorter = [" ".join(words[cut:]) for cut in range(1, len(words) - 1)]
+        if kind == "species":
+            binomial = " ".join(words[:2])
+            return self._spelt_out(binomial, context) or self._first_known([binomial, *shorter], kind)
+        return [] if {"and", "or"} & set(words) else self._first_known(shorter, kind)
+
+    def _first_known(self, names: Iterable[str], kind: str) -> list[Entry]:
+        return next(filter(None, (self._candidates(name, kind) for name in names)), [])
 
 
 def _keys(name: str) -> Iterator[str]:

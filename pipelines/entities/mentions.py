@@ -1,5 +1,6 @@
 """A text's mentions: those that the recogniser finds, and those that a table lists."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -13,6 +14,13 @@ from pipelines.lexicons.keys import name_key
 from pipelines.lexicons.lexicon import Lexicon
 from pipelines.lexicons.table import Hit
 
+# Organisms that only lend their name to a method or a reagent.
+REAGENT = re.compile(
+    r"horseradish|firefly luc|renilla|wheat[- ]germ|phaseolus vulgaris\W+leu[ck]o|(?:cholera|pertussis) toxin"
+    r"|(?:bovine|calf|horse|goat) serum|yeast[- ](?:one|two|three|[123]|extract)\b"
+    r"|(?:pseudo)?rabies virus\W+(?:trac|inject|label)",
+    re.IGNORECASE,
+)
 _SHORTEST_IN_ANY_CASE = 5
 
 
@@ -25,6 +33,9 @@ class MentionFinder:
 
     def find(self, reading: Reading) -> list[Entity]:
         scores = agree(self._recogniser.candidates(reading), reading)
+        for organism in [candidate for candidate in scores if candidate.type == "species"]:
+            if REAGENT.match(reading.tokens.text, reading.tokens.starts[organism.first]):
+                del scores[organism]
         for listed, is_own in self._listed(reading):
             _add_listed(scores, listed, is_own)
         if self._lexicon.blocked:

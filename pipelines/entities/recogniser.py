@@ -1,5 +1,6 @@
 """Runs the trained network, and reads candidate mentions off its tags."""
 
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ class Recogniser:
             return {}
         flags, pointers = self._features.of_tokens(reading), antecedents(reading)
         cuts = _cuts(reading.sentence_starts, count)
-        windows = [self._tags(reading.tokens.words[a:b], flags[a:b], pointers[a:b] - a) for a, b in zip(cuts, cuts[1:])]
+        windows = [self._tags(reading.tokens.words[a:b], flags[a:b], pointers[a:b] - a) for a, b in pairwise(cuts)]
         return _decode(np.concatenate(windows), set(reading.sentence_starts))
 
     def _tags(self, words: list[str], flags: np.ndarray, pointers: np.ndarray) -> np.ndarray:

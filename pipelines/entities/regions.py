@@ -11,8 +11,13 @@ _ASIDE = re.compile(r"\s*\([^()]*\)")
 _CONJUNCTION = re.compile(r",? (?:and/or|and|or) |, |/")
 _PART_OF = re.compile(r" (?:of|in) (?:the )?")
 _SAYS_NOTHING = frozenset(
-    stems_of("nucleus area region complex formation layer zone field lobe gyrus body system column")
+    stems_of("nucleus area region complex formation layer zone field lobe gyrus body system")
 )
+# Many regions have a "central nucleus" or a "dorsal zone".
+_MERE_POSITION = frozenset(
+    stems_of("central medial lateral dorsal ventral anterior posterior superior inferior rostral caudal oval tuberal deep")
+)
+_NOUNS = stems_of("nucleus area cortex")
 _MOST_WORDS = 12
 
 
@@ -51,16 +56,17 @@ def _enclosing(name: str, lexicon: Lexicon) -> Entry | None:
 
 
 def _exact(name: str, lexicon: Lexicon) -> Entry | None:
-    stems = stems_of(name)
-    if set(stems) <= _SAYS_NOTHING:
+    stems, key = stems_of(name), name_key(name)
+    if set(stems) <= _SAYS_NOTHING | _MERE_POSITION:
         return None
-    keys = [name_key(name), bag_key(stems)]
-    if len(stems) > 1:
-        keys.append(bag_key([stem for stem in stems if stem != "nucle"] if "nucle" in stems else [*stems, "nucle"]))
-    for key in keys:
-        entries = lexicon.entries(hit for hit in lexicon.hits(key) if hit.type == "brain_region")
-        if len(name) < 5:
-            entries = [entry for entry in entries if name in entry.names or name.islower()]
-        if entries and not (len(stems) == 2 and key is keys[-1] and len(entries) > 1):
-            return min(entries, key=lambda entry: (name_key(entry.name) != keys[0], -len(entry.xrefs), entry.id))
-    return None
+    entries = _regions(key, lexicon) or _regions(bag_key(stems), lexicon)
+    if len(name) < 5 and not name.islower():
+        entries = [entry for entry in entries if name in entry.names or name.lower() in entry.names]
+    elif not entries:  # "lateral habenular" and "prelimbic" leave their noun out
+        completed = {e.id: e for noun in _NOUNS for e in _regions(bag_key([*stems, noun]), lexicon)}
+        entries = list(completed.values()) if len(completed) == 1 else []
+    return min(entries, key=lambda entry: (name_key(entry.name) != key, -len(entry.xrefs), entry.id), default=None)
+
+
+def _regions(key: str, lexicon: Lexicon) -> list[Entry]:
+    return lexicon.entries(hit for hit in lexicon.hits(key) if hit.type == "brain_region")

@@ -10,9 +10,11 @@ import numpy as np
 from pipelines.document import Document, Entity
 from pipelines.entities.features import Reading
 from pipelines.entities.gene_names import members, species_prefix
-from pipelines.entities.genes import HUMAN, GeneFinder
+from pipelines.entities.genes import GeneFinder
 from pipelines.entities.linking import Context
+from pipelines.entities.mentions import REAGENT
 from pipelines.lexicons.keys import name_key
+from pipelines.lexicons.lexicon import HUMAN
 from pipelines.lexicons.tables import own_table
 
 UNLISTED = ""  # stands for an organism that the paper names and the lexicon lacks
@@ -75,9 +77,8 @@ class SpeciesClues:
 
 
 def _species_words(text: str, entities: list[Entity]) -> list[SpeciesWord]:
-    """Leaves out the yeast of "yeast two-hybrid", and counts a genus for its species that the paper names."""
-    methods = {entity.start for entity in entities if entity.type == "method"}
-    mentions = [entity for entity in entities if entity.type == "species" and entity.start not in methods]
+    """Counts a genus for its species that the paper names."""
+    mentions = [entity for entity in entities if entity.type == "species" and not REAGENT.match(text, entity.start)]
     of_genus = {e.name.split()[0]: e.taxon for e in reversed(mentions) if e.taxon and e.name and " " in e.name}
     words = []
     for mention in mentions:
@@ -146,7 +147,7 @@ def _neighbours(gene: Entity, clues: SpeciesClues) -> tuple[str | None, ...]:
 
 
 def _evidence(name: str, taxon: str, context: Context, finder: GeneFinder) -> tuple[bool, bool, bool]:
-    return finder.evidence(members(context.short_forms.get(name_key(name), name))[0], taxon)
+    return finder.evidence(members(context.symbol(name))[0], taxon)
 
 
 def _in_paper(taxon: str, clues: SpeciesClues, finder: GeneFinder) -> list[float]:

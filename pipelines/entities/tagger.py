@@ -35,14 +35,14 @@ class EntityTagger:
             self._genes.link(document, context, clues)
 
     def other_mentions(self, document: Document, reading: Reading, *, given: bool) -> tuple[list[Entity], Context]:
-        """Identifies all but the genes, which depend on the rest. A file that gives only genes still names organisms."""
+        """Identifies all but the genes, which depend on the rest. Given mentions may leave out the organisms."""
         others = [entity for entity in document.entities if entity.type != "gene"]
         if given:
             taken = {
                 offset for entity in others if entity.type == "species" for offset in range(entity.start, entity.end)
             }
             found = self._mentions.find(reading)
-            others += [e for e in found if e.type == "method" or (e.type == "species" and e.start not in taken)]
+            others += [e for e in found if e.type == "species" and e.start not in taken]
         context = read_context(document, reading)
         self._linker.link(others, context)
         return others, context

@@ -16,11 +16,11 @@ _NOT_WORD = re.compile(r"[\W_]+")
 
 # Latin and English forms of anatomical words, and adjectives that no ending connects to their noun.
 _SAME_STEM = {
-    "cortic": "cortex", "neocortic": "neocortex", "nuclear": "nucle", "gyr": "gyr", "medi": "medi",
+    "cortic": "cortex", "neocortic": "neocortex", "nuclear": "nucle",
     "amygdaloid": "amygdal", "amygdalar": "amygdal", "cerebellar": "cerebell", "collicular": "collicul",
     "habenular": "habenul", "insular": "insul", "medullary": "medull", "pontine": "pon", "pont": "pon",
-    "pontin": "pon", "olivary": "oliv", "mesencephal": "midbrain", "mamillary": "mammillary", "grey": "gray",
-    "bulbar": "bulb", "lobul": "lobul", "part": "", "par": "", "division": "", "subdivision": "", "portion": "",
+    "pontin": "pon", "olivary": "oliv", "mesencephal": "midbrain", "bodies": "body", "grey": "gray",
+    "bulbar": "bulb", "part": "", "par": "", "division": "", "subdivision": "", "portion": "",
 }  # fmt: skip
 _ENDING = re.compile(r"(?<=\w{3})(?:alis|ales|ale|al|ic|us|um|is|ae|es|on|a|i|e|s)$")
 _PLURALS = (("ies", "y"), ("s", ""), ("es", ""), ("ae", "a"), ("i", "us"), ("a", "um"), ("a", "on"), ("es", "is"))
@@ -49,8 +49,9 @@ def singulars(key: str) -> Iterator[str]:
 
 
 def stems_of(name: str) -> list[str]:
+    words = words_of(name.lower().replace("mamill", "mammill"))
     stems = (
-        word if word in _SAME_STEM else _ENDING.sub("", word) for word in words_of(name) if word not in FUNCTION_WORDS
+        word if word in _SAME_STEM else _ENDING.sub("", word) for word in words if word not in FUNCTION_WORDS
     )
     return [kept for stem in stems if (kept := _SAME_STEM.get(stem, stem))]
 

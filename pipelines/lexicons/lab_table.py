@@ -6,7 +6,7 @@ from itertools import islice
 
 from pipelines.errors import InputError
 from pipelines.lexicons.entry import Entry
-from pipelines.lexicons.keys import name_key
+from pipelines.lexicons.keys import name_key, words_of
 from pipelines.lexicons.lexicon import Lexicon
 from pipelines.readers.cells import unguard
 from pipelines.readers.table import HEADER_ROWS, split_rows
@@ -54,7 +54,7 @@ def read_lab_table(rows: list[Row], kind: str | None, taxon: str | None, lexicon
 
 
 def type_name(written: str) -> str:
-    return re.sub(r"[\W_]+", "_", written.lower()).strip("_")
+    return "_".join(words_of(written))
 
 
 def _header(rows: list[Row]) -> tuple[int, dict[int, str]]:

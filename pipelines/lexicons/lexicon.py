@@ -13,6 +13,7 @@ from pipelines.lexicons.table import SUFFIX, Hit, Table
 
 SHIPPED = Path(__file__).parents[1] / "models" / "lexicons"
 BLOCKED = "blocked.txt"
+HUMAN = "9606"
 GENE_PREFIX, TAXON_PREFIX = "NCBIGene:", "NCBITaxon:"
 _TAXON_NUMBER = re.compile(r"(?:ncbitaxon:|txid|taxon:)?\s*(\d+)", re.IGNORECASE)
 _PREFIXES = {prefix.lower(): prefix for prefix in ("NCBIGene", "NCBITaxon", "FlyBase", "WormBase", "method")}
@@ -100,11 +101,10 @@ class Lexicon:
         return [] if key in self.blocked else [hit for table in self.tables for hit in table.hits(key)]
 
     def _entry(self, identifier: str) -> Entry | None:
-        first, *others = [entry for table in self.tables if (entry := table.entry(identifier))] or [None]
-        for other in others:
-            if first and other:
-                first.absorb(other)
-        return first
+        found = [entry for table in self.tables if (entry := table.entry(identifier))]
+        for other in found[1:]:
+            found[0].absorb(other)
+        return found[0] if found else None
 
     def _unpack(self, hit: Hit) -> Entry:
         entry = hit.table.at(hit.number)

@@ -152,7 +152,8 @@ def _below(root: str, entries: list[Entry]) -> list[Entry]:
     for entry in entries:
         for parent in entry.parents:
             children[parent].append(entry)
-    found, waiting = {}, [root]
+    found: dict[str, Entry] = {}
+    waiting = [root]
     while waiting:
         new = {entry.id: entry for entry in children[waiting.pop()] if entry.id not in found}
         found |= new

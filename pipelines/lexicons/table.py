@@ -74,7 +74,8 @@ class Table:
         while True:
             posting = self._postings[at]
             number = posting >> _FLAG_BITS
-            found.append(Hit(*self.header.groups[self._groups[number]], bool(posting & _PREFERRED), self, number))
+            kind, taxon = self.header.groups[self._groups[number]]
+            found.append(Hit(kind, taxon, bool(posting & _PREFERRED), self, number))
             if not posting & _MORE:
                 return found
             at += 1

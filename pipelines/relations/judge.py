@@ -20,3 +20,16 @@ class Judge:
 
     def threshold(self, relation_type: str) -> float:
         return 0.3
+
+
+import msgspec
+
+
+class Calibration(msgspec.Struct):
+    blends: dict[str, tuple[float, float, float]]  # question -> weights of the linear and encoder logits, and a bias
+    thresholds: dict[str, float]  # relation type -> the least confidence that is reported
+    gates: dict[str, float]  # family -> the linear logit that some pair must reach for the encoder to read a view
+
+
+def probabilities(blends: np.ndarray, linear: np.ndarray, encoder: np.ndarray) -> np.ndarray:
+    return 1 / (1 + np.exp(-(linear * blends[..., 0] + encoder * blends[..., 1] + blends[..., 2])))

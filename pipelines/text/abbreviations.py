@@ -17,7 +17,8 @@ _ITEM = re.compile(r"[^\s,;:].*?(?=\s*(?:[,:] |;|$))")
 _CLAUSE_EDGE = re.compile(r"[.?!] (?=[A-Z])|[;:] |\n")
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _NOT_SHORT = re.compile(
-    r"[=<>%±]|^(?:[ivx]+|I[IV]+|[\d\W]+[a-z]{0,3}|(?:see|[Ff]igs?|[Tt]able|[Gg]roup|e\.g|i\.e|EC \d+)\b.*|[a-z]+ [a-z]+.*)$|^\d+ "
+    r"[=<>%±]|^(?:[ivx]+|I[IV]+|[\d\W]+[a-z]{0,3}"
+    r"|(?:see|[Ff]igs?|[Tt]able|[Gg]roup|e\.g|i\.e|EC \d+)\b.*|[a-z]+ [a-z]+.*)$|^\d+ "
 )
 _BRACKET = re.compile(r"[()\[\]]")
 _NOT_LONG = re.compile(r"^\(\S+\)[ ,]|(?:-|\b(?:and|of|or|the|in))$|%")
@@ -31,7 +32,7 @@ _STANDS_FOR = {
     "peroxide": "o2", "ozone": "o3", "ammonia": "nh3", "methane": "ch4", "cross": "x", "trisphosphate": "p3",
 }  # fmt: skip
 _REACH = 160
-_HOPELESS = 99.0
+_DEAREST, _HOPELESS = 4.6, 99.0
 
 
 class Definition(NamedTuple):
@@ -90,15 +91,17 @@ def _long_form_start(short: str, before: str) -> int | None:
     letters = "".join(filter(str.isalnum, short)).lower()
     pieces = list(_PIECE.finditer(before))[-(len(letters) + 6) :]
     words = [piece.group().lower() for piece in pieces]
-    cost, first = _align(letters, words)
+    cost, first = _align(letters, words, _DEAREST + 0.1)
     is_wordlike = short.isalpha() and short[1:].islower() and (len(short) > 4 or short.islower())
     if cost > 1 and not is_wordlike and 1 < len(letters) < 10:
+        near = words[-len(letters) - 2 :]
+        initials = {name[0] for word in near for name in (word, _STANDS_FOR.get(word, word))}
         for penalty, respelt in _respellings(letters):
-            if penalty < cost:
-                other, its_first = _align(respelt, words[-len(letters) - 2 :])
+            if penalty < cost and respelt[0] in initials:
+                other, its_first = _align(respelt, near, min(cost - penalty, 1.6))
                 if other <= 1.5 and other + penalty < cost:
-                    cost, first = other + penalty, its_first + max(0, len(words) - len(letters) - 2)
-    if cost > (0 if len(letters) == 1 else 1.5 if is_wordlike else min(1.0 + 0.9 * len(letters), 4.6)):
+                    cost, first = other + penalty, its_first + len(words) - len(near)
+    if cost > (0 if len(letters) == 1 else 1.5 if is_wordlike else min(1.0 + 0.9 * len(letters), _DEAREST)):
         return None
     start = pieces[first].start()
     word = before.rfind(" ", 0, start) + 1
@@ -120,7 +123,7 @@ def _respellings(letters: str) -> Iterator[tuple[float, str]]:
         yield 1.5 if letters[at] in "sx0123456789" else 2.4, letters[:at] + letters[at + 1 :]
 
 
-def _align(letters: str, words: list[str]) -> tuple[float, int]:
+def _align(letters: str, words: list[str], bound: float) -> tuple[float, int]:
     """The cost and first word of the cheapest way to spell `letters`, in order, out of the last of `words`."""
     best = _HOPELESS, 0
     left = {len(letters): 0.0}  # the cost so far, by the number of letters still to spell
@@ -135,7 +138,7 @@ def _align(letters: str, words: list[str]) -> tuple[float, int]:
                     ahead[begin] = min(ahead.get(begin, _HOPELESS), cost + spelling)
                 elif cost + spelling < best[0]:
                     best = cost + spelling, number
-        if not (left := {count: cost for count, cost in ahead.items() if cost < min(best[0], 4.7)}):
+        if not (left := {count: cost for count, cost in ahead.items() if cost < min(best[0], bound)}):
             break
     return best
 

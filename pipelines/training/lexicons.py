@@ -28,7 +28,7 @@ _PLACEHOLDER_GENE = re.compile(
 _HOMOLOGENE_SPECIES = {"10116", "4932", "7227", "6239", "4896", "4530", "9031", "9913", "9615", "8364"}
 _NERVOUS_SYSTEM = {"UBERON:0001017", "UBERON:0000955", "UBERON:0002240", "UBERON:0000966"}
 _ABSTRACT_REGION = re.compile(
-    r"regional part of|segment of|subdivision of|anatomical|multi-|\b(?:future|presumptive)\b"
+    r"regional part of|segment of|subdivision of|anatomical|multi-|\b(?:future|presumptive|left|right)\b"
 )
 
 
@@ -95,7 +95,18 @@ def mesh(folder: Path, kind: str, branches: str, but: str = "$^") -> Iterator[En
             entry.synonyms = [name for name in entry.synonyms if ", " not in name]
             if entry.name.count(", ") in (1, 2):
                 entry.synonyms.append(" ".join(reversed(entry.name.split(", "))))
+            if entry.name.endswith(" Neoplasms"):
+                entry.synonyms.append(entry.name.replace("Neoplasms", "cancer"))
             yield entry
+
+
+def with_own_names(entries: Iterable[Entry], table: str) -> Iterator[Entry]:
+    """Adds the names in one of the project's tables, and takes them from any other entry."""
+    own = {row["id"]: listed(row, "synonyms") for row in own_table(table)}
+    taken = {name for names in own.values() for name in names}
+    for entry in entries:
+        entry.synonyms = [name for name in entry.synonyms if name not in taken] + own.get(entry.id, [])
+        yield entry
 
 
 def chemicals(folder: Path) -> list[Entry]:
@@ -109,12 +120,10 @@ def chemicals(folder: Path) -> list[Entry]:
 
 
 def locations(folder: Path) -> Iterator[Entry]:
-    extra = {row["id"]: listed(row, "synonyms") for row in own_table("locations")}
     for row in rows(folder / "go_cellular_component.tsv.gz"):
         entry = entry_of(row, "location")
-        entry.synonyms += extra.get(entry.id, [])
         entry.parents = listed(row, "part_of", "parent")
-        if "complex" not in entry.name or entry.id in extra:
+        if "complex" not in entry.name:
             yield entry
 
 
@@ -152,7 +161,6 @@ def organisms(folder: Path) -> Iterator[Entry]:
 
 def brain_regions(atlases: Path, folder: Path) -> list[Entry]:
     table = {row["id"]: row for row in rows(atlases / "uberon_nervous_system.tsv.gz")}
-    extra = {row["id"]: listed(row, "synonyms") for row in own_table("brain_regions")}
 
     def parents(identifier: str) -> list[str]:
         """Skips the abstract classes that stand between a region and the one around it."""
@@ -165,8 +173,8 @@ def brain_regions(atlases: Path, folder: Path) -> list[Entry]:
     for identifier, row in table.items():
         if not _ABSTRACT_REGION.search(row["name"]):
             regions.append(entry_of(row, "brain_region", "abbreviation"))
-            regions[-1].synonyms += extra.get(identifier, [])
             regions[-1].parents = parents(identifier)
+    regions = list(with_own_names(regions, "brain_regions"))
     by_stems = defaultdict(list)
     for region in regions:
         for name in region.names:
@@ -191,9 +199,9 @@ def main() -> None:
     entries = [
         *genes(folder),
         *families(folder),
-        *chemicals(folder),
-        *mesh(folder, "disease", r"C(?!22)|F03"),
-        *locations(folder),
+        *with_own_names(chemicals(folder), "chemicals"),
+        *with_own_names(mesh(folder, "disease", r"C(?!22)|F03|F01\.145\.126\.(350|980)|F01\.470\.132$"), "diseases"),
+        *with_own_names(locations(folder), "locations"),
         *organisms(folder),
         *brain_regions(data / "neuro" / "lexicons" / "packaged", folder),
         *(entry_of(row, "method") for row in own_table("methods")),

@@ -31,7 +31,7 @@ def explain(
     sentence_starts = np.cumsum([0, *map(len, by_paper)])
     word_starts = np.searchsorted(terms.rows, sentence_starts)
 
-    weights = ranker.kernel.space.words.values(ranker.word_weights, terms.keys)
+    weights = ranker.reasons.weigh(terms.keys)
     weights *= np.repeat(np.where(in_favour, 1, -1), np.diff(word_starts)) * (vectors.idf(terms.keys) > _COMMON_IDF)
     lengths = np.bincount(terms.rows, minlength=terms.size)
     strengths = np.bincount(terms.rows, weights, terms.size) / np.sqrt(lengths + 10)

@@ -18,9 +18,10 @@ from pipelines.triage.vectors import WordVectors, unit_rows
 MAX_EXAMPLES = 2400  # judging takes time in proportion to this
 SHARPNESS = 1.4
 RIDGE = 0.5
+DIAG = 0
 # The share of two papers' likeness that each view of them accounts for.
 WORDS, TITLE, HEADINGS, MEANING, TITLE_MEANING = 2.0, 0.3, 1.3, 0.7, 0.2
-KEY = 0.5
+THEMES, THEMES_SHARE = 60, 0.35  # the main ways in which the examples differ count more than the many small ones
 
 
 @dataclass
@@ -30,6 +31,21 @@ class Points:
 
     def __getitem__(self, rows: np.ndarray | slice) -> "Points":
         return Points(self.sparse[rows], self.dense[rows])
+
+    @cached_property
+    def _by_term(self) -> tuple[np.ndarray, np.ndarray, csr_array]:
+        # Common terms are multiplied as a dense block, which is several times quicker.
+        sparse = self.sparse
+        is_common = np.bincount(sparse.indices, minlength=sparse.shape[1]) > 0.04 * sparse.shape[0]
+        common, rare = np.flatnonzero(is_common), (sparse * ~is_common).T.tocsr()
+        rare.eliminate_zeros()
+        return common, np.hstack([sparse[:, common].toarray(), self.dense], dtype=np.float32).T, rare
+
+    def products(self, points: "Points") -> np.ndarray:
+        common, dense, rare = self._by_term
+        products = np.hstack([points.sparse[:, common].toarray(), points.dense]) @ dense
+        products += (points.sparse @ rare).toarray()
+        return products
 
 
 @dataclass
@@ -46,14 +62,14 @@ class Space:
     def fit(cls, batch: Batch, vectors: WordVectors) -> "Space":
         words, title, headings = (Vocabulary.fit(terms, 1) for terms in (batch.words, batch.title, batch.headings))
         # Plain IDF would mute the watch's own subject: words that are common here and rare elsewhere.
-        keyness = np.maximum(vectors.idf(words.keys) - words.idf, 0) + 0.3
+        keyness = np.maximum(vectors.idf(words.keys) - words.weights, 0) + 0.3
         columns = words.columns(batch.words.keys)
-        squares = [weights**2 / np.mean(weights[columns] ** 2) for weights in (words.idf, keyness)]
-        words.idf = np.sqrt(squares[0] + KEY * squares[1] + 0.5)
-        headings.idf = np.sqrt(headings.idf)
-        words.unknown_idf = float(np.median(words.idf))
+        squares = [weights**2 / np.mean(weights[columns] ** 2) for weights in (words.weights, keyness)]
+        words.weights = np.sqrt(squares[0] + 0.5 * squares[1] + 0.5)
+        headings.weights = np.sqrt(headings.weights)
+        words.unknown_weight = float(np.median(words.weights))
         for vocabulary in (title, headings):
-            vocabulary.unknown_idf = float(vocabulary.idf.max(initial=1))
+            vocabulary.unknown_weight = float(vocabulary.weights.max(initial=1))
         return cls(words, title, headings, *(vectors.embed(terms).mean(axis=0) for terms in (batch.words, batch.title)))
 
     def place(self, batch: Batch, vectors: WordVectors) -> Points:
@@ -71,9 +87,37 @@ class Space:
 
 
 @dataclass
+class Themes:
+    """The principal components of the examples, reached through a paper's inner products with them."""
+
+    mean: np.ndarray
+    axes: np.ndarray
+    examples: np.ndarray
+
+    @classmethod
+    def fit(cls, products: np.ndarray) -> "Themes":
+        from sklearn.utils.extmath import randomized_svd  # slow to import, and judging does not need it
+
+        mean = products.mean(axis=0)
+        centred = products - mean - mean[:, None] + mean.mean()
+        vectors, strengths, _ = randomized_svd(centred, min(THEMES, len(mean) // 3), n_iter=3, random_state=0)
+        axes = vectors / np.sqrt(strengths + 1e-3)
+        return cls(mean, axes, unit_rows((products - mean) @ axes))
+
+    def likeness(self, products: np.ndarray) -> np.ndarray:
+        """Of some papers to each example, from 0 to 1. Overwrites `products`."""
+        shared = THEMES_SHARE * unit_rows(products @ self.axes - self.mean @ self.axes) @ self.examples.T
+        products *= 1 - THEMES_SHARE
+        products += shared - 1
+        products *= SHARPNESS
+        return np.exp(products, out=products)
+
+
+@dataclass
 class KernelModel:
     space: Space
     examples: Points
+    themes: Themes
     weights: np.ndarray
 
     @classmethod
@@ -84,50 +128,43 @@ class KernelModel:
         space = Space.fit(batch, vectors)
         points = space.place(batch, vectors)
         kept, weights = _thin_out(relevant, weights, guess)
-        model = cls(space, Points(points.sparse[kept], points.dense[kept].astype(np.float16)), np.zeros(len(kept)))
+        examples = Points(points.sparse[kept], points.dense[kept].astype(np.float16))
+        products = examples.products(points[kept])
+        if DIAG:
+            np.fill_diagonal(products, 0)
+            np.fill_diagonal(products, products.max(axis=1))
+        themes = Themes.fit(products)
 
-        system = model._likeness(points[kept]).astype(float)
+        system = themes.likeness(products).astype(float)
         np.fill_diagonal(system, 1 + RIDGE / weights)
         factor, _ = lapack.dpotrf(system.T, lower=True, overwrite_a=True)
         inverse, _ = lapack.dtrtri(factor, lower=True, overwrite_c=True)
-        targets = relevant[kept] - 0.5
-        model.weights = (inverse.T @ (inverse @ targets)).astype(np.float32)
+        targets = relevant[kept] - 0.25  # a paper like no example scores as doubtful
+        model = cls(space, examples, themes, (inverse.T @ (inverse @ targets)).astype(np.float32))
 
         scores = np.empty(len(relevant))
         scores[kept] = targets - model.weights / np.einsum("ij,ij->j", inverse, inverse)
         others = np.setdiff1d(np.arange(len(relevant)), kept)
         for start in range(0, len(others), 1000):
             rows = others[start : start + 1000]
-            scores[rows] = model._likeness(points[rows]) @ model.weights
+            scores[rows] = model._score(points[rows])
         return model, scores
 
     def score(self, batch: Batch, vectors: WordVectors) -> np.ndarray:
-        return self._likeness(self.space.place(batch, vectors)) @ self.weights
+        return self._score(self.space.place(batch, vectors))
 
     def word_weights(self, vectors: WordVectors) -> np.ndarray:
         """What each word of `space.words` adds to a typical paper's score, to first order."""
         words, known = self.space.words, vectors.vocabulary.columns(self.space.words.keys)
-        own = (self.examples.sparse.T @ self.weights)[: len(words.keys)] * words.idf
+        own = (self.examples.sparse.T @ self.weights)[: len(words.keys)] * words.weights
         direction = self.weights @ self.examples.dense[:, : len(self.space.centre)].astype(np.float32)
-        by_meaning = np.where(known >= 0, (vectors.table @ direction * vectors.vocabulary.idf)[known], 0)
-        return own * np.sqrt(WORDS) + by_meaning / np.median(vectors.vocabulary.idf) * np.sqrt(MEANING)
+        by_meaning = np.where(known >= 0, (vectors.table @ direction * vectors.vocabulary.weights)[known], 0)
+        # Divided by the usual lengths of an abstract's vectors, and scaled by the kernel's slope at a usual likeness.
+        own *= np.sqrt(WORDS) / (15 * np.average(words.weights, weights=self.examples.sparse.sum(axis=0)[: len(own)]))
+        return (own + by_meaning * np.sqrt(MEANING) / 90) * SHARPNESS * np.exp(-0.9 * SHARPNESS) / 2
 
-    @cached_property
-    def _by_term(self) -> tuple[np.ndarray, np.ndarray, csr_array]:
-        # Common terms are multiplied as a dense block, which is several times quicker.
-        sparse = self.examples.sparse
-        is_common = np.bincount(sparse.indices, minlength=sparse.shape[1]) > 0.04 * sparse.shape[0]
-        common, rare = np.flatnonzero(is_common), (sparse * ~is_common).T.tocsr()
-        rare.eliminate_zeros()
-        return common, np.hstack([sparse[:, common].toarray(), self.examples.dense], dtype=np.float32).T, rare
-
-    def _likeness(self, points: Points) -> np.ndarray:
-        common, dense, rare = self._by_term
-        products = np.hstack([points.sparse[:, common].toarray(), points.dense]) @ dense
-        products += (points.sparse @ rare).toarray()
-        products -= 1
-        products *= SHARPNESS
-        return np.exp(products, out=products)
+    def _score(self, points: Points) -> np.ndarray:
+        return self.themes.likeness(self.examples.products(points)) @ self.weights
 
 
 def _thin_out(relevant: np.ndarray, weights: np.ndarray, guess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

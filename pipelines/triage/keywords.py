@@ -52,7 +52,8 @@ def _lower(text: str) -> str:
 
 def _compile(words: list[str]) -> tuple[str, re.Pattern[str]]:
     """A pattern for the words, and the longest string that every match holds, which is quicker to look for."""
-    stems, parts = [], []
+    stems: list[str] = []
+    parts: list[str] = []
     for word in words:
         if len(word) > 1 and word.endswith("*"):
             stem, endings = word[:-1], r"\w*"

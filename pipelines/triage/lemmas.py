@@ -31,6 +31,8 @@ def lemma(word: str) -> str:
         return word
     if len(word) > 4 and word.endswith(("ies", "ied")):
         word = word[:-3] + "y"
+    elif len(word) > 4 and word.endswith("xes"):
+        word = word[:-2]
     elif word.endswith("s") and not word.endswith(("ss", "us", "is")):
         word = word[:-1]
     if word not in _WHOLE and (verb := _VERB.fullmatch(word)) and len(verb[1]) > 2:

@@ -1,4 +1,4 @@
-"""Logistic regressions on terms weighted by naive Bayes: one for whole papers, one that finds the telling paragraph."""
+"""Logistic regressions that favour terms which go with relevance: for whole papers, and for the telling paragraph."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -20,24 +20,20 @@ class LinearModel:
     bias: float
 
     def score_papers(self, batch: Batch) -> np.ndarray:
-        return self.vocabulary.matrix(batch.phrases) @ self.weights + self.bias
+        return self.vocabulary.presence(batch.phrases) @ self.weights + self.bias
 
     def score_best_paragraphs(self, batch: Batch) -> np.ndarray:
         words, papers = batch.paragraphs
         return _best(self.vocabulary.matrix(words) @ self.weights + self.bias, papers)
 
-    def word_weights(self, keys: np.ndarray) -> np.ndarray:
-        return self.vocabulary.values(self.weights * self.vocabulary.idf, keys)
-
 
 def fit_paper_model(batch: Batch, relevant: np.ndarray, weights: np.ndarray) -> tuple[LinearModel, np.ndarray]:
     """The model, and each paper's score by a model that has not seen it."""
     vocabulary = Vocabulary.fit(batch.phrases, 2 if len(relevant) > 50 else 1)
-    matrix = vocabulary.matrix(batch.phrases)
+    matrix = vocabulary.presence(batch.phrases)
 
     def fit(seen: np.ndarray) -> tuple[np.ndarray, float]:
-        part = matrix[seen]
-        return fit_logistic(part, relevant[seen], weights[seen], bayes_ratios(part, relevant[seen]), 3)
+        return fit_on_presence(matrix[seen], relevant[seen], weights[seen])
 
     return _cross_fit(vocabulary, relevant, fit, lambda weights: matrix @ weights)
 
@@ -63,10 +59,8 @@ def fit_paragraph_model(batch: Batch, relevant: np.ndarray) -> tuple[LinearModel
     return _cross_fit(vocabulary, relevant, fit, lambda weights: _best(matrix @ weights, papers))
 
 
-def bayes_ratios(matrix: csr_array, relevant: np.ndarray) -> np.ndarray:
-    """The log of how much commoner each term is in relevant texts."""
-    present, absent = (_texts_with(matrix[rows]) + 1 for rows in (relevant, ~relevant))
-    return np.log(present / present.sum() * absent.sum() / absent)
+def fit_on_presence(matrix: csr_array, relevant: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, float]:
+    return fit_logistic(matrix, relevant, weights, np.abs(10 * association(matrix, relevant)) ** 0.7, 0.015)
 
 
 def association(matrix: csr_array, relevant: np.ndarray) -> np.ndarray:
@@ -89,10 +83,10 @@ def fit_logistic(
     return (model.coef_[0] * scales).astype(np.float32), float(model.intercept_[0])
 
 
-def deal_folds(relevant: np.ndarray) -> np.ndarray:
+def deal_folds(relevant: np.ndarray, count: int = FOLDS) -> np.ndarray:
     """A fold for each example, with both classes dealt out evenly."""
     folds = np.empty(len(relevant), int)
-    folds[np.lexsort((np.random.default_rng(0).random(len(relevant)), relevant))] = np.arange(len(relevant)) % FOLDS
+    folds[np.lexsort((np.random.default_rng(0).random(len(relevant)), relevant))] = np.arange(len(relevant)) % count
     return folds
 
 

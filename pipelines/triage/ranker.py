@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pipelines.triage.calibration import fit_log_odds
+from pipelines.triage.calibration import Bend, fit_log_odds
 from pipelines.triage.evidence import Batch
 from pipelines.triage.kernel import KernelModel
 from pipelines.triage.linear import LinearModel, fit_paper_model, fit_paragraph_model
+from pipelines.triage.terms import Vocabulary
 from pipelines.triage.vectors import WordVectors
 
-LIN = 0.5
+_PARAGRAPH_LENGTH = 35  # the usual length of a paragraph's TF-IDF vector
 
 
 @dataclass
@@ -19,8 +20,8 @@ class Ranker:
     papers: LinearModel
     paragraphs: LinearModel | None
     slopes: np.ndarray  # of the models above, in their order
-    bias: float
-    word_weights: np.ndarray  # of the kernel's words: the blend to first order, for explaining a score
+    bend: Bend
+    reasons: Vocabulary  # what each word adds to the blend, to first order
 
     @classmethod
     def fit(
@@ -31,26 +32,31 @@ class Ranker:
         kernel, kernel_scores = KernelModel.fit(batch, relevant, weights, linear_scores, vectors)
         # Single terms can be told from noise only among many examples, so the linear model's say grows with them.
         examples = min(relevant.sum(), (~relevant).sum())
-        say = LIN * examples / (examples + 200)
+        say = 0.55 * examples**2 / (examples**2 + 120**2)
         scores = np.c_[kernel_scores, linear_scores]
         blend = np.array([1 - say, say]) / (scores.std(axis=0) + 1e-6)
         paragraphs = None
         if any(each.paragraphs for each in batch.evidence):
             paragraphs, paragraph_scores = fit_paragraph_model(batch, relevant)
-            slopes, bias = fit_log_odds(np.c_[scores @ blend, paragraph_scores], relevant, np.array([0.7, 0.7]))
+            slopes, _ = fit_log_odds(np.c_[scores @ blend, paragraph_scores], relevant, np.array([0.7, 0.7]))
             scores, slopes = np.c_[scores, paragraph_scores], np.r_[slopes[0] * blend, slopes[1]]
         else:
-            slopes, bias = fit_log_odds((scores @ blend)[:, None], relevant, np.array([1.2]))
+            slopes, _ = fit_log_odds((scores @ blend)[:, None], relevant, np.array([1.2]))
             slopes = slopes * blend
 
-        keys = kernel.space.words.keys
-        by_word = [kernel.word_weights(vectors), *(model.word_weights(keys) for model in (papers, paragraphs) if model)]
-        word_weights = (slopes @ np.array(by_word)).astype(np.float32)
-        return cls(kernel, papers, paragraphs, slopes, bias, word_weights), scores @ slopes + bias
+        words = kernel.space.words
+        keys = np.union1d(words.keys, paragraphs.vocabulary.keys) if paragraphs else words.keys
+        by_word = [words.values(kernel.word_weights(vectors), keys), papers.vocabulary.values(papers.weights, keys)]
+        if paragraphs:
+            weights = paragraphs.weights * paragraphs.vocabulary.weights / _PARAGRAPH_LENGTH
+            by_word.append(paragraphs.vocabulary.values(weights, keys))
+        reasons = Vocabulary(keys, (slopes @ np.array(by_word)).astype(np.float32))
+        bend = Bend.fit(scores @ slopes, relevant)
+        return cls(kernel, papers, paragraphs, slopes, bend, reasons), bend(scores @ slopes)
 
     def log_odds(self, batch: Batch, vectors: WordVectors) -> np.ndarray:
         """As if relevant and irrelevant papers were equally common."""
         scores = [self.kernel.score(batch, vectors), self.papers.score_papers(batch)]
         if self.paragraphs:
             scores.append(self.paragraphs.score_best_paragraphs(batch))
-        return self.slopes @ np.array(scores) + self.bias
+        return self.bend(self.slopes @ np.array(scores))

@@ -14,6 +14,7 @@ from pipelines.triage.lemmas import lemma
 
 _WIDE_PUNCTUATION = re.compile(r"[^\x00-\x7f\w]")
 _SPACE_FOR_PUNCTUATION = bytes(byte if byte > 127 or chr(byte).isalnum() else 32 for byte in range(256))
+_ABSTRACT_TERMS = 400  # distinct words and pairs
 _SUFFIX_BITS = 14
 _MIXER = np.uint32(0x9E3779B1)
 
@@ -88,8 +89,8 @@ class Counts(Terms):
 @dataclass
 class Vocabulary:
     keys: np.ndarray  # sorted
-    idf: np.ndarray
-    unknown_idf: float = 0.0  # what a term outside the vocabulary adds to a text's length
+    weights: np.ndarray  # IDF, as fitted
+    unknown_weight: float = 0.0  # of terms outside the vocabulary, which still add to a text's length
 
     @classmethod
     def fit(cls, terms: Counts, min_texts: int = 2, limit: int = 300_000) -> "Vocabulary":
@@ -121,13 +122,23 @@ class Vocabulary:
         """Each key's entry in a table that has one for every term."""
         return np.append(table, np.float32(default))[self.columns(keys)]
 
+    def weigh(self, keys: np.ndarray) -> np.ndarray:
+        return self.values(self.weights, keys, self.unknown_weight)
+
     def matrix(self, terms: Counts) -> csr_array:
         """Sublinear TF-IDF, with rows of length one."""
         columns = self.columns(terms.keys)
-        values = np.append(self.idf, np.float32(self.unknown_idf))[columns]
+        values = np.append(self.weights, np.float32(self.unknown_weight))[columns]
         values *= 1 + np.log(terms.counts, dtype=np.float32)
         lengths = np.sqrt(np.bincount(terms.rows, values**2) + 1e-12).astype(np.float32)
+        return self._assemble(terms, columns, values / lengths[terms.rows])
+
+    def presence(self, terms: Counts) -> csr_array:
+        """One for each term that a text holds; less in texts longer than an abstract, so that length is no evidence."""
+        scales = np.sqrt(_ABSTRACT_TERMS / np.maximum(np.bincount(terms.rows), _ABSTRACT_TERMS), dtype=np.float32)
+        return self._assemble(terms, self.columns(terms.keys), scales[terms.rows])
+
+    def _assemble(self, terms: Counts, columns: np.ndarray, values: np.ndarray) -> csr_array:
         known = np.flatnonzero(columns >= 0)
-        rows = terms.rows[known]
-        starts = np.searchsorted(rows, np.arange(terms.size + 1)).astype(np.int32)
-        return csr_array((values[known] / lengths[rows], columns[known], starts), (terms.size, len(self.keys)))
+        starts = np.searchsorted(terms.rows[known], np.arange(terms.size + 1)).astype(np.int32)
+        return csr_array((values[known], columns[known], starts), (terms.size, len(self.keys)))

@@ -58,7 +58,8 @@ def train(examples: Examples, policy: Policy) -> tuple[TriageModel, Report]:
     model = TriageModel(list(policy.keywords), rankers, vectors, trial, Thresholds(0, 0, None))
     if examples.has_rejections and len(examples.stream) >= _STREAM_TO_ESTIMATE_FROM:
         # Past decisions are often richer in relevant papers than the stream is.
-        trial.stream_share = min(examples.share, estimate_share(_as_if_unseen(model, examples.stream)))
+        measured = estimate_share(_as_if_unseen(model, examples.stream), trial.fullest, trial.relevant)
+        trial.stream_share = min(examples.share, measured)
     model.thresholds, best = trial.thresholds(policy), trial.held_out(trial.fullest)
 
     real = examples.papers[: examples.found + examples.rejected + examples.background]

@@ -26,13 +26,13 @@ class WordVectors:
         return self.vocabulary.matrix(terms) @ self.table
 
     def idf(self, keys: np.ndarray) -> np.ndarray:
-        return self.vocabulary.values(self.vocabulary.idf, keys, _RARE_IDF)
+        return self.vocabulary.values(self.vocabulary.weights, keys, _RARE_IDF)
 
     def made_up_texts(self, count: int, length: int) -> list[str]:
         """Bags of words, each about some subject: what to tell examples from where no real papers are at hand."""
         random = np.random.default_rng(0)
-        share = np.exp(-self.vocabulary.idf.astype(float))
-        telling = share * (self.vocabulary.idf > 4)
+        share = np.exp(-self.vocabulary.weights.astype(float))
+        telling = share * (self.vocabulary.weights > 4)
         texts = []
         for subject in random.choice(len(share), count, p=telling / telling.sum()):
             near = telling * np.exp(12 * self.table @ self.table[subject])

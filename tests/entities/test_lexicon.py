@@ -68,6 +68,8 @@ def test_organism_names_and_completions():
         ("caudal pole of the left putamen", ["putamen"]),
         ("hypothalamic", ["hypothalamus"]),
         ("nucleus imaginarius", []),
+        ("central nucleus", []),
+        ("prelimbic", ["prelimbic area"]),
     ],
 )
 def test_brain_regions(name, expected):

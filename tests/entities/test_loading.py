@@ -13,11 +13,14 @@ from monitor import clock, lexicons
 from pipelines.errors import ServiceError
 
 GENE_INFO = (
-    "#tax_id\tGeneID\tSymbol\tLocusTag\tSynonyms\tdbXrefs\tchromosome\tmap_location\tdescription\ttype_of_gene\ta\tb\tc\td\n"
-    "3702\t990000001\tZQX1\tAT1G99990\tZOOM\tTAIR:AT1G99990|UniProtKB/Swiss-Prot:Q00000\t1\t-\tzigzag quux 1\tprotein-coding\t-\t-\t-\t-\n"
+    "#tax_id\tGeneID\tSymbol\tLocusTag\tSynonyms\tdbXrefs\tchromosome\tmap_location\tdescription"
+    "\ttype_of_gene\ta\tb\tc\td\n"
+    "3702\t990000001\tZQX1\tAT1G99990\tZOOM\tTAIR:AT1G99990|UniProtKB/Swiss-Prot:Q00000\t1\t-\tzigzag quux 1"
+    "\tprotein-coding\t-\t-\t-\t-\n"
     "511145\t990000002\tzqxA\tb9999\t-\t-\t1\t-\thypothetical protein\tprotein-coding\t-\t-\t-\t-\n"
 )
-TAIR = '"name"\t"symbol"\t"full_name"\n"AT1G99990"\t"ZQX1"\t"ZIGZAG ONE"\n"AT1G65480"\t"FT"\t"MADE-UP LOCUS"\n"5S"\t"5S"\t""\n'
+TAIR = '"name"\t"symbol"\t"full_name"\n"AT1G99990"\t"ZQX1"\t"ZIGZAG ONE"\n'
+TAIR += '"AT1G65480"\t"FT"\t"MADE-UP LOCUS"\n"5S"\t"5S"\t""\n'
 OBO = """format-version: 1.2
 
 [Term]

@@ -27,7 +27,12 @@ from pipelines.training.entities.labels import corpus_rows
 LINKED_CORPORA = ("species_assignment", "nlmgene", "gnormplus", "biored", "tmvar3")
 _FOLDS = 10
 _MAMMALS = {"9606", "10090", "10116"}
-_OTHER_ORGANISMS = {"Arabidopsis": 250, "Escherichia coli": 150, "Bacillus|Pseudomonas|Streptomyces|Staphylococcus": 100, r"\b(?:[Rr]ice|[Mm]aize|[Tt]omato|[Ww]heat)\b": 150}  # fmt: skip
+_OTHER_ORGANISMS = {
+    "Arabidopsis": 250,
+    "Escherichia coli": 150,
+    "Bacillus|Pseudomonas|Streptomyces|Staphylococcus": 100,
+    r"\b(?:[Rr]ice|[Mm]aize|[Tt]omato|[Ww]heat)\b": 150,
+}
 
 
 class Question(NamedTuple):
@@ -95,7 +100,7 @@ def _usage(papers: list[Paper], lexicon: Lexicon) -> Usage:
 
 
 def _other_organisms(texts: list[str], read: _Reader) -> Iterator[Paper]:
-    """The corpora are about mammals. In a paper that names just one other organism, its genes are taken to be that one's.
+    """The corpora are about mammals. Here the genes of a paper that names just one other organism are that one's.
 
     Some are read again with the organism unnamed, to teach the weight of the lexicon and of words such as "seedling".
     """
@@ -127,7 +132,8 @@ def _species_questions(paper: Paper, finder: GeneFinder, weight: float) -> Itera
 
 
 def _gene_questions(paper: Paper, finder: GeneFinder) -> Iterator[Question]:
-    genes = {(paper.context.name(gene), gene.taxon): gene for gene in paper.document.entities if gene.taxon}
+    context = paper.context
+    genes = {(context.symbol(context.name(gene)), gene.taxon): gene for gene in paper.document.entities if gene.taxon}
     keys = {name_key(name) for name, _ in genes}
     for (name, taxon), gene in genes.items():
         for member in members(name):

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from pipelines.entities.features import Reading
-from pipelines.entities.matching import word_key
 from pipelines.entities.recogniser import OUTPUTS
+from pipelines.lexicons.keys import singulars
 from pipelines.lexicons.lexicon import Lexicon
 from pipelines.training.corpora import Row, is_development, read_corpus
 
@@ -26,36 +26,57 @@ class Corpus(NamedTuple):
     heads: dict[str, str]  # head -> the corpus's labels that it learns. "gene/x" is a gene by the guidelines of x.
 
 
+_NCBI_GENES = {"family": "gene_family", "protein": "gene gene_family"}
+_GENETICS = {"gene": "gene", "disease/genetics": "disease", "species": "species", "variant": "variant"}
+_DRUGPROT = {"chemical/drugprot": "chemical"}
 CORPORA = {
-    "nlmgene": Corpus("entities/nlmgene.*", 2, {"gene": "gene", "family": "gene_family", "cell": "cell", "protein": "gene gene_family"}),
-    "gnormplus": Corpus("entities/gnormplus.*", 1, {"gene": "gene", "family": "gene_family", "protein": "gene gene_family"}),
-    "tmvar3": Corpus("entities/tmvar3.*", 1.5, {"gene": "gene", "disease/genetics": "disease", "species": "species", "variant": "variant"}),
-    "biored": Corpus("entities/biored.*", 1, {"gene/biored": "gene", "disease/genetics": "disease", "species": "species", "chemical": "chemical", "variant": "variant"}),
-    "species_assignment": Corpus("entities/species_assignment.*", 0.5, {"protein": "gene"}),
+    "nlmgene": Corpus("entities/nlmgene.*", 1.3, {"gene": "gene", "cell": "cell"} | _NCBI_GENES),
+    "gnormplus": Corpus("entities/gnormplus.*", 0.8, {"gene/gnormplus": "gene"} | _NCBI_GENES),
+    "tmvar3": Corpus("entities/tmvar3.*", 1.5, _GENETICS),
+    "biored": Corpus("entities/biored.*", 1.2, _GENETICS | {"chemical": "chemical"}),
+    "species_assignment": Corpus("entities/species_assignment.*", 0.4, {"protein": "gene"}),
     "bc2gm": Corpus("entities/bc2gm.*", 0.3, {"protein/bc2gm": "gene"}),
-    "bc5cdr": Corpus("entities/bc5cdr.*", 1.2, {"chemical": "chemical", "disease": "disease"}),
-    "ncbi_disease": Corpus("entities/ncbi_disease.*", 0.5, {"disease/genetics": "disease"}),
-    "s800_revised": Corpus("entities/s800_revised.*", 0.8, {"species": "species genus", "taxon": "higher_taxon strain"}),
-    "linnaeus": Corpus("entities/linnaeus.*", 0.1, {"species/linnaeus": "species"}),
-    "whitetext_ner": Corpus("neuro/whitetext_ner.*", 1, {"brain_region": "brain_region"}),
+    "bc5cdr": Corpus("entities/bc5cdr.*", 0.8, {"chemical": "chemical", "disease": "disease"}),
+    "ncbi_disease": Corpus("entities/ncbi_disease.*", 0.4, {"disease/genetics": "disease"}),
+    "s800_revised": Corpus(
+        "entities/s800_revised.*", 0.5, {"species": "species genus", "taxon": "higher_taxon strain"}
+    ),
+    "linnaeus": Corpus("entities/linnaeus.*", 0.05, {"species/linnaeus": "species"}),
+    "whitetext_ner": Corpus("neuro/whitetext_ner.*", 1.3, {"brain_region": "brain_region"}),
     "loctext": Corpus("relations/loctext.*", 2, {"gene": "gene", "location": "location"}),
-    "drugprot": Corpus("relations/drugprot.*", 0.3, {"protein/drugprot": "gene", "chemical/drugprot": "chemical"}),
+    "drugprot": Corpus("relations/drugprot.*", 0.25, {"protein/drugprot": "gene"} | _DRUGPROT),
     "aimed": Corpus("relations/aimed.*", 0.7, {"gene/aimed": "gene"}),
-    "genia2013": Corpus("relations/genia2013.*", 0.3, {"gene/genia": "gene"}),
-    "pathway_curation": Corpus("relations/pathway_curation.*", 0.6, {"protein/pathway": "gene", "chemical/drugprot": "chemical", "location/pathway": "location"}),
-    "seedev": Corpus("relations/seedev.*", 1, {"gene/seedev": "gene"}),
-}  # fmt: skip
+    "genia2013": Corpus("relations/genia2013.*", 0.25, {"gene/genia": "gene"}),
+    "pathway_curation": Corpus("relations/pathway_curation.*", 0.4, {"protein/pathway": "gene"} | _DRUGPROT),
+    "seedev": Corpus("relations/seedev.*", 0.7, {"gene/seedev": "gene"}),
+}
 HEADS = list(dict.fromkeys([*OUTPUTS, *(head for corpus in CORPORA.values() for head in corpus.heads)]))
 
 _PEOPLE = re.compile(
     r"(in|out)?patients?|(wo)?m[ae]n|child(ren)?|boys?|girls?|people|persons?|infants?|participants?", re.I
 )
-_NEURAL = re.compile(
-    r"neur|brain|cerebr|cerebell|spinal|retin|nerv|hippocamp|thalam|striat|nigra|pituit|CNS|seizure|amygd|cortical|olfact",
+NEURAL = re.compile(
+    r"neur|brain|cerebr|cerebell|spinal|retin|nerv|hippocamp|thalam|striat|nigra|pituit|CNS|seizure|amygd|olfact",
     re.I,
 )
 _EXPANDED = re.compile(r"(?<=\S)\(([^\s()]{2,10})\) ")
 _NOTHING_ELSE = {"brain_region", "cell", "cell_line", "variant"}  # no part of these is a mention of another type
+_PLAIN_PLACE = re.compile(
+    r"(?:(?:inner|outer) )?(?:nucle(?:us|i|ar|ol\w+|oplasm\w*)|cyto(?:plasm|sol|skelet)\w*|mitochondri\w+|golgi(?: \w+)?"
+    r"|(?:chloro|chromo|etio|amylo|tono|apo|phragmo)plast\w*|plastid\w*|thylakoids?|vacuol\w+"
+    r"|periplasm\w*|cili(?:a|um)"
+    r"|(?:perox[iy]|lyso|endo|centro|melano|autophago|chromo)som\w+|centromer\w+|kinetochores?"
+    r"|plasmodesma\w*|membranes?|endoplasmic reticulum|trans - golgi network"
+    r"|cell (?:walls?|surface|membranes?)|extracellular matrix|plasma(?= )|lipid \w+)"
+    r"(?: (?:inner |outer )?(?:membranes?|envelope|matrix|stroma|lumen|pores?|speckles?|intermembrane space))?"
+)
+_EVERYDAY_PLACE = re.compile(
+    r"nucle(?:us|i|ar)|membranes?|envelopes?|spindles?|buds?|stromal?|crown|dendritic|secreted|ciliary|er"
+)
+_NO_PLACE = re.compile(
+    r"chromosomes? (?:\d|[xyiv]+$)|nuclear (?:factor|magnetic|receptor|medicine|hormone)"
+    r"|dendritic cell|stromal cell|crown"
+)
 _LONGEST_ROW = 4000
 
 
@@ -96,7 +117,7 @@ def as_published(row: Row, reading: Reading) -> Row:
 
 
 def targets(row: Row, heads: dict[str, str], reading: Reading, lexicon: Lexicon) -> np.ndarray:
-    allowed = np.full((len(reading.tokens), len(HEADS)), UNKNOWN, np.uint8)
+    allowed = blank_targets(reading)
     mentions = sorted(_mentions(row, reading, lexicon), key=lambda mention: mention[0] - mention[1])
     _rule_out(allowed, mentions, reading, lexicon)
     for head, labels in heads.items():
@@ -106,6 +127,10 @@ def targets(row: Row, heads: dict[str, str], reading: Reading, lexicon: Lexicon)
             if label in labels.split() and (column[first : last + 1] == OUTSIDE).all():
                 mark(column, first, last)
     return allowed
+
+
+def blank_targets(reading: Reading) -> np.ndarray:
+    return np.full((len(reading.tokens), len(HEADS)), UNKNOWN, np.uint8)
 
 
 def mark(column: np.ndarray, first: int, last: int) -> None:
@@ -135,19 +160,38 @@ def _rule_out(allowed: np.ndarray, mentions: list[tuple[int, int, str]], reading
         others = [number for number, kind in enumerate(OUTPUTS) if kind not in own]
         if label in _NOTHING_ELSE or (first == last and own[0] in OUTPUTS):
             shipped[first : last + 1, others] = OUTSIDE
-        elif label in ("gene", "gene_family", "disease"):
-            shipped[first : last + 1, OUTPUTS.index("location")] = OUTSIDE
-    if not _NEURAL.search(reading.tokens.text):
+    if not NEURAL.search(reading.tokens.text):
         shipped[:, OUTPUTS.index("brain_region")] = OUTSIDE
-    nowhere = np.array([not _is_location(word_key(word, lexicon), lexicon) for word in reading.tokens.words])
-    for first, last, key in reading.matches:
-        nowhere[first : last + 1] &= not _is_location(key, lexicon)
+    mark_locations(shipped[:, OUTPUTS.index("location")], mentions + named, reading, lexicon)
+
+
+def mark_locations(
+    column: np.ndarray, mentions: list[tuple[int, int, str]], reading: Reading, lexicon: Lexicon
+) -> None:
+    """Only 68 abstracts label locations. Elsewhere the plainest names count, in papers about genes."""
+    words = [word.lower() for word in reading.tokens.words] + [""]
+    listed = [(n, n) for n, word in enumerate(words[:-1]) if _is_location([word, *singulars(word)], lexicon)]
+    listed += [(first, last) for first, last, key in reading.matches if _is_location([key], lexicon)]
+    labels = {label for *_, label in mentions}
+    is_cell_biology = "gene" in labels and "brain_region" not in labels
+    column[:] = OUTSIDE
+    for first, last in listed:
+        column[first : last + 1] = UNKNOWN
     for form in reading.short_forms:
-        nowhere[[token for first, last in form.uses for token in range(first, last + 1)]] &= nowhere[form.long[1]]
-    if regions:
-        nowhere |= np.isin(reading.tokens.words, ["nucleus", "nuclei", "nuclear"])
-    shipped[nowhere, OUTPUTS.index("location")] = OUTSIDE
+        for first, last in form.uses:
+            column[first : last + 1] = column[form.long[1]]
+    for first, last in sorted(listed, key=lambda at: at[1] - at[0]):
+        name = " ".join(words[first : last + 2])
+        if _NO_PLACE.match(name) or (not is_cell_biology and first == last and _EVERYDAY_PLACE.fullmatch(words[first])):
+            column[first : last + 1] = OUTSIDE if "gene" not in labels or _NO_PLACE.match(name) else UNKNOWN
+        elif is_cell_biology and _PLAIN_PLACE.fullmatch(" ".join(words[first : last + 1])):
+            mark(column, first, last)
+        elif first < last:
+            column[first : last + 1] = UNKNOWN
+    for first, last, label in mentions:
+        if label in ("gene", "gene_family", "disease", "brain_region"):
+            column[first : last + 1] = OUTSIDE
 
 
-def _is_location(key: str | None, lexicon: Lexicon) -> bool:
-    return key is not None and any(hit.type == "location" for hit in lexicon.hits(key))
+def _is_location(keys: list[str], lexicon: Lexicon) -> bool:
+    return any(hit.type == "location" for key in keys for hit in lexicon.hits(key))

@@ -22,7 +22,7 @@ from pipelines.training.entities.network import TAGS, Network, export
 
 BATCH_TOKENS = 3072
 _FORGET_WORD, _FORGET_SPELLING, _FORGET_LEXICON = 0.12, 0.25, 0.12
-_AS_PUBLISHED = 0.3
+_AS_PUBLISHED, _EXCERPTS, _WEAK_PASSES = 0.25, 0.6, 0.25
 
 
 class Example(NamedTuple):
@@ -69,6 +69,16 @@ class Examples:
                     ]
                 for version, reading, share in versions:
                     self.add(reading, targets(version, heads, reading, self.lexicon), share)
+
+    def add_weak(self, text: str, allowed: np.ndarray, chance: random.Random) -> None:
+        """Some are cut down to a sentence or two, since titles and legends also come alone."""
+        reading = self.read(text)
+        if chance.random() < _EXCERPTS:
+            edges = [*reading.sentence_starts, len(allowed)]
+            at = chance.randrange(len(edges) - 1)
+            first, end = edges[at], edges[min(at + chance.randint(1, 3), len(edges) - 1)]
+            self.add(self.read(reading.name(first, end - 1)), allowed[first:end], _WEAK_PASSES)
+        self.add(reading, allowed, _WEAK_PASSES)
 
     def describe_words(self) -> None:
         row_of = {word: row for row, word in enumerate(self.vocabulary)}

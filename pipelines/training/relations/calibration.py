@@ -1,0 +1,56 @@
+"""Fits the blend, thresholds and gates on sentences that neither model had seen."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.optimize import minimize
+
+from pipelines.relations.judge import Calibration, probabilities
+from pipelines.relations.questions import QUESTIONS, stated_columns
+from pipelines.relations.types import RELATION_TYPES
+from pipelines.training.relations.examples import Example
+
+EVEN_BLEND = np.array([0.5, 0.5, 0.0])
+PULL = 10.0  # towards the even blend, for questions with few answers
+GATE_LOSS = 0.015  # the share of right statements that a gate may cost
+
+
+def calibrate(examples: Sequence[Example], linear: Sequence[np.ndarray], encoder: Sequence[np.ndarray]) -> Calibration:
+    calibration = Calibration({}, {}, {})
+    for family, questions in QUESTIONS.items():
+        own = [index for index, example in enumerate(examples) if example.view.family == family]
+        sizes = [len(examples[index].answers) for index in own]
+        answers = np.concatenate([examples[index].answers for index in own])
+        first, second = (np.concatenate([logits[index] for index in own]) for logits in (linear, encoder))
+        weights = np.repeat([examples[index].corpus.weight for index in own], sizes)
+        has_negatives = np.repeat([examples[index].corpus.has_negatives for index in own], sizes)
+        view_logits = np.repeat([linear[index][:, stated_columns(family)].max() for index in own], sizes)
+        gates = []
+        for column, question in enumerate(questions):
+            known = ~np.isnan(answers[:, column]) & (has_negatives | (question not in RELATION_TYPES))
+            truth, logits = answers[known, column], (first[known, column], second[known, column])
+            blend = _fit_blend(truth, weights[known], *logits)
+            calibration.blends[question] = tuple(blend.round(3).tolist())
+            if question in RELATION_TYPES:
+                confidence = probabilities(blend, *logits)
+                threshold = calibration.thresholds[question] = _threshold(truth, weights[known], confidence)
+                gates.append(np.quantile(view_logits[known][(confidence >= threshold) & (truth == 1)], GATE_LOSS))
+        calibration.gates[family] = round(float(min(gates)), 2)
+    return calibration
+
+
+def _fit_blend(truth: np.ndarray, weights: np.ndarray, linear: np.ndarray, encoder: np.ndarray) -> np.ndarray:
+    inputs = np.stack([linear, encoder, np.ones_like(linear)], axis=1).astype(float)
+
+    def loss(blend: np.ndarray) -> float:
+        surprise = np.logaddexp(0, (1 - 2 * truth) * (inputs @ blend))
+        return weights @ surprise + PULL * ((blend - EVEN_BLEND)[:2] ** 2).sum() + blend[2] ** 2
+
+    return minimize(loss, EVEN_BLEND).x
+
+
+def _threshold(truth: np.ndarray, weights: np.ndarray, confidence: np.ndarray) -> float:
+    """For calibrated scores, F1 peaks at half its best value: steadier than the peak of a small sample."""
+    order = np.argsort(-confidence)
+    hits, given = np.cumsum((truth * weights)[order]), np.cumsum(weights[order])
+    return round(float((hits / (given + hits[-1])).max()), 2)
