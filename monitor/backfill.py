@@ -23,6 +23,7 @@ from monitor.progress import progress_bar
 from monitor.settings import IndexSettings
 from monitor.workspace import Workspace, connect_index
 from pipelines.beam.running import make_pipeline
+from pipelines.paper import Record
 from pipelines.plan import Plan, Shard
 from pipelines.readers import list_files
 from pipelines.shards import Manifest, ShardFolder
@@ -116,7 +117,7 @@ def _take_in(
     papers = [job.paper for job in shard.jobs]
     known = ledger.papers.fates(paper.id for paper in papers)
     takers = {id(job.paper): job.watches if job.watches or job.wanted else None for job in shard.jobs}
-    records = [*papers, *shard.deletions, *shard.unreadable]
+    records: list[Record] = [*papers, *shard.deletions, *shard.unreadable]
     stored = ledger.store(records, lambda paper: takers[id(paper)], source=shard.name)
     held = {job.paper.id: job for job in make_jobs(ledger, stored.ids, manifest.plan)}
 

@@ -42,7 +42,8 @@ def fetch_listed(
         from monitor.sources import fetch_papers
 
         fetched = fetch_papers(settings, unknown.values())
-        by_pmid = {record.id: record for record in (*fetched.papers, *fetched.unreadable)}
+        came: list[Paper | Unreadable] = [*fetched.papers, *fetched.unreadable]
+        by_pmid = {record.id: record for record in came}
         found |= {n: by_pmid[pmid] for n, pmid in unknown.items() if pmid in by_pmid}
         missing += fetched.missing
     for n, paper in listed.items():

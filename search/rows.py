@@ -144,7 +144,7 @@ def _add_analysis(fields: Fields, paper: Paper, document: Document) -> list[Fiel
     for (start, end), section, mentions, score in zip(document.sentences, sections, named, scores, strict=True):
         if score or len(mentions) > 1:  # no search ranks by any other sentence
             keys = {key for mention in mentions for key in mention}
-            unit = {"section": section, "entities": list(keys), "strength": _strength(TOGETHER, day), **score}
+            unit: Fields = {"section": section, "entities": list(keys), "strength": _strength(TOGETHER, day), **score}
             if score:
                 unit["words"] = normalise(document.text[start:end])
             units.append(unit)

@@ -39,31 +39,31 @@ class _Section(Struct, forbid_unknown_fields=True, frozen=True):
     pass
 
 
-class PubmedSettings(_Section):
+class PubmedSettings(_Section, frozen=True):
     base_url: Url = "https://eutils.ncbi.nlm.nih.gov/entrez/eutils/"
     email: Address | None = None
     requests_per_second: Annotated[float, Meta(gt=0, description="a number above 0")] | None = None
 
 
-class PmcSettings(_Section):
+class PmcSettings(_Section, frozen=True):
     bucket_url: Url = "https://pmc-oa-opendata.s3.amazonaws.com/"
 
 
-class EuropePmcSettings(_Section):
+class EuropePmcSettings(_Section, frozen=True):
     base_url: Url = "https://www.ebi.ac.uk/europepmc/webservices/rest/"
 
 
-class BulkSettings(_Section):
+class BulkSettings(_Section, frozen=True):
     base_url: Url = "https://ftp.ncbi.nlm.nih.gov/pubmed/"
     follow: bool = False
 
 
-class LexiconSettings(_Section):
+class LexiconSettings(_Section, frozen=True):
     fetch: bool = True
     gene_info_url: Url = "https://ftp.ncbi.nlm.nih.gov/gene/DATA/GENE_INFO/"
 
 
-class IndexSettings(_Section):
+class IndexSettings(_Section, frozen=True):
     url: Url | None = None
     name: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]*\Z", description="lower-case letters, digits, - and _")] = (
         "litwatch"
@@ -72,7 +72,7 @@ class IndexSettings(_Section):
     ca_file: str | None = None
 
 
-class MailSettings(_Section):
+class MailSettings(_Section, frozen=True):
     host: Text | None = None
     port: Port = 587
     sender: Text = "litwatch@localhost"
@@ -81,7 +81,7 @@ class MailSettings(_Section):
     admin: list[Address] = []
 
 
-class WebSettings(_Section):
+class WebSettings(_Section, frozen=True):
     host: Text = "127.0.0.1"
     port: Port = 8420
     public_url: Url | None = None
@@ -93,7 +93,7 @@ class WebSettings(_Section):
         return (self.public_url or f"http://127.0.0.1:{self.port}").rstrip("/")
 
 
-class ScheduleSettings(_Section):
+class ScheduleSettings(_Section, frozen=True):
     every: Interval = "1d"
     at: Annotated[str, Meta(pattern=r"^([01]?\d|2[0-3]):[0-5]\d\Z", description='a time such as "06:00"')] = "06:00"
 
@@ -111,11 +111,11 @@ class ScheduleSettings(_Section):
         return time.fromisoformat(self.at.zfill(5))
 
 
-class AnalysisSettings(_Section):
+class AnalysisSettings(_Section, frozen=True):
     workers: Annotated[int, Meta(ge=1, description="a number from 1 up")] | None = None
 
 
-class Watch(_Section):
+class Watch(_Section, frozen=True):
     query: Annotated[str, Meta(max_length=20_000, description="a query of at most 20,000 characters")] = ""
     keywords: list[Text] = []
     organisms: list[Text] = []
@@ -141,7 +141,7 @@ class Watch(_Section):
             raise ValueError("`min_organism_share` needs `organisms`")
 
 
-class Settings(_Section):
+class Settings(_Section, frozen=True):
     pubmed: PubmedSettings = PubmedSettings()
     pmc: PmcSettings = PmcSettings()
     europepmc: EuropePmcSettings = EuropePmcSettings()
