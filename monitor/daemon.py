@@ -36,7 +36,7 @@ def run_daemon(workspace: Workspace) -> None:
     web = workspace.settings.web
     with workspace.without_other_daemon():
         app = create_app(workspace, Jobs(), host=web.host)
-        listener = _listen(web.host, web.port)
+        listener = listen(web.host, web.port)
         log.info("Workspace %s. The pages are at %s/", workspace.home, web.url)
         scheduler = _schedule(workspace)
         config = uvicorn.Config(
@@ -53,12 +53,15 @@ def run_daemon(workspace: Workspace) -> None:
         shutdown.leave()
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
         reason = os.strerror(error.errno) if error.errno and error.errno > 0 else error
         raise SettingsError(f"Cannot listen on {host} port {port}: {reason}. Try `--port {port + 1}`.") from error
+    # asyncio sets this only on sockets of its own, and without it each answer on a kept connection waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def _schedule(workspace: Workspace) -> BackgroundScheduler:
