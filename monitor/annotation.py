@@ -12,8 +12,9 @@ from pipelines.document import Document
 from pipelines.errors import LitwatchError
 from pipelines.paper import Paper
 from pipelines.plan import Job, Models, Plan
+from pipelines.runtime import available_cores, use_one_core
 from pipelines.stages import analyse, job_batches
-from pipelines.workers import Workers, available_cores, use_one_core
+from pipelines.workers import Workers
 
 CRASHED = "A worker died while annotating. Each needs about 1 GB of free memory."
 KEEP_WARM_SECONDS = 120

@@ -11,17 +11,10 @@ from concurrent.futures.process import BrokenProcessPool
 from multiprocessing.connection import Connection
 from typing import Any, Generic, Self, TypeVar
 
+from pipelines.runtime import available_cores, collect_garbage_seldom, use_one_core
+
 Task = TypeVar("Task")
 _CONTEXT = multiprocessing.get_context("spawn")
-
-
-def available_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
-def use_one_core() -> None:
-    """Call before numpy loads. Work is spread by process, and libraries' thread pools would only fight over cores."""
-    os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
 
 
 class Workers(Generic[Task]):
@@ -92,6 +85,7 @@ class Workers(Generic[Task]):
 
 def _start(lifeline: Connection) -> None:
     use_one_core()
+    collect_garbage_seldom()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
 
     def leave_with_parent() -> None:

@@ -10,10 +10,12 @@ import click
 
 from monitor.logs import redact, start_logging
 from pipelines.errors import LitwatchError
+from pipelines.runtime import collect_garbage_seldom
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        collect_garbage_seldom()
         start_logging()
         try:
             return super().invoke(ctx)
