@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from pipelines.workers import use_one_core
+from pipelines.runtime import use_one_core
 
 
 def main() -> None:
