@@ -4,6 +4,7 @@ import shutil
 import tempfile
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from monitor import clock
@@ -24,9 +25,8 @@ def back_up(workspace: Workspace, target: Path) -> None:
         workspace.ledger.db.execute("VACUUM INTO ?", [str(snapshot)])
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.write(snapshot, LEDGER, zipfile.ZIP_STORED)  # its records are compressed already
-            for name in KEPT:
-                top = workspace.home / name
-                for file in filter(Path.is_file, [top, *sorted(top.rglob("*"))]):
+            for file in _kept_files(workspace):
+                with suppress(FileNotFoundError):  # a draft that the daemon has just renamed
                     archive.write(file, file.relative_to(workspace.home))
         draft.chmod(0o600)
         draft.replace(target)
@@ -46,14 +46,23 @@ def restore(source: Path, home: Path, *, replace: bool) -> Path | None:
         restored.state.set("index/identity", None)
         restored.db.execute("PRAGMA journal_mode = WAL")
         restored.db.connection.close()
-        earlier = [path for path in (*home.glob(f"{LEDGER}*"), *(home / name for name in KEPT)) if path.exists()]
+        names = sorted((path.name for path in Path(folder).iterdir()), key=lambda name: name == LEDGER)
+        earlier = {*home.glob(f"{LEDGER}*"), *filter(Path.exists, (home / name for name in (*KEPT, *names)))}
         aside = Path(tempfile.mkdtemp(dir=home, prefix=f"before-restore-{clock.now():%Y-%m-%d}-")) if earlier else None
         for path in earlier:
             path.rename(Path(str(aside), path.name))
-        for name in (*KEPT, LEDGER):
-            if Path(folder, name).exists():
-                Path(folder, name).rename(home / name)
+        for name in names:
+            Path(folder, name).rename(home / name)
     return aside
+
+
+def _kept_files(workspace: Workspace) -> list[Path]:
+    """With the certificates and lists that the settings name, where those lie in the workspace."""
+    home, settings = workspace.home, workspace.settings
+    named = [settings.index.ca_file, settings.mail.ca_file, *(s for w in settings.watches.values() for s in w.cited_by)]
+    tops = [home / name for name in (*KEPT, *named) if name and ".." not in Path(name).parts]
+    files = {*tops, *(file for name in KEPT for file in (home / name).rglob("*"))}
+    return sorted(file for file in files if file.is_relative_to(home) and file.is_file())
 
 
 def _is_backup(path: Path) -> bool:
@@ -61,7 +70,10 @@ def _is_backup(path: Path) -> bool:
 
 
 def _holds_papers(path: Path) -> bool:
-    ledger = Ledger(path)
+    try:
+        ledger = Ledger(path)
+    except SettingsError:  # damaged, or of a newer format
+        return True
     try:
         return bool(ledger.papers.counts())
     finally:

@@ -94,6 +94,7 @@ def _extras(run: Run, workspace: Workspace, with_changes: bool) -> Iterator[tupl
             yield f"PMC search for {name}", partial(pmc_papers, run, name)
     if with_changes and not pubmed_is_down:
         yield "revisions", partial(changes.revisions, run)
+        yield "earlier retractions", partial(changes.earlier_flags, run)
         yield "deletions", partial(changes.deletions, run)
         yield "rechecks", partial(changes.rechecks, run)
     yield "full text", partial(full_texts, run)

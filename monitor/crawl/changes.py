@@ -1,9 +1,9 @@
 """What becomes of the papers that we hold: revisions, retractions, expressions of concern and deletions."""
 
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import date, timedelta
 
-from monitor.crawl.cursor import Cursor, is_due, mark_done
+from monitor.crawl.cursor import Cursor, days_to_search, is_due, mark_done
 from monitor.crawl.records import store_deletions, store_fetched
 from monitor.crawl.run import Run
 from monitor.ledger.database import IN_LIST, as_json
@@ -11,6 +11,8 @@ from monitor.ledger.database import IN_LIST, as_json
 _FLAGGED = 'hasretractionin OR hasexpressionofconcernin OR "retracted publication"[pt]'
 _RECHECKS_PER_RUN = 2000
 _MISSES_UNTIL_DELETED = 5
+_DELETIONS_PER_RUN = 200
+_OLDEST = date(1900, 1, 1)
 
 
 def revisions(run: Run) -> None:
@@ -21,9 +23,25 @@ def revisions(run: Run) -> None:
         cursor.advance(run.today, eutils.today)
         return
     query = " OR ".join([*(f"({query})" for query in run.working_queries().values()), _FLAGGED])
-    for last_day, hits in eutils.slices(query, "lr", *cursor.days):
-        _refresh(run, _maybe_outdated(run, hits.pmids, cursor.days[0].isoformat()))
+    # The overlap is short, since every hit is fetched again; the rechecks find what it misses.
+    first, last = days_to_search(
+        cursor.position, run.today, timedelta(1 if cursor.position.through == run.today else 3)
+    )
+    for last_day, hits in eutils.slices(query, "lr", first, last):
+        _refresh(run, _maybe_outdated(run, hits.pmids, first.isoformat()))
         cursor.advance(last_day, eutils.today)
+
+
+def earlier_flags(run: Run) -> None:
+    """Once a week: a paper from a file may have been retracted long before it came, and few files say so."""
+    if not is_due(run, "flags", timedelta(days=7)):
+        return
+    ledger = run.ledger
+    if ledger.db.value("SELECT 1 FROM papers WHERE state != 'deleted' AND pmid NOT IN (SELECT pmid FROM fetched)"):
+        flagged = set(ledger.db.column("SELECT paper FROM flags"))
+        for _, hits in run.services.eutils.as_extra().slices(_FLAGGED, "crdt", _OLDEST, run.today):
+            _refresh(run, [pmid for pmid, paper in ledger.papers.by_pmid(hits.pmids).items() if paper not in flagged])
+    mark_done(run, "flags")
 
 
 def rechecks(run: Run) -> None:
@@ -33,8 +51,12 @@ def rechecks(run: Run) -> None:
     missing = _refresh(run, due)
     tomorrow = (run.today + timedelta(1)).isoformat()
     db.execute(f"UPDATE fetched SET misses = misses + 1, due = ? WHERE pmid {IN_LIST}", [tomorrow, as_json(missing)])
-    if missing:
-        store_deletions(run, db.column("SELECT pmid FROM fetched WHERE misses >= ?", [_MISSES_UNTIL_DELETED]))
+    sql = f"SELECT pmid FROM fetched WHERE pmid {IN_LIST} AND misses >= ? LIMIT ?"
+    if gone := db.column(sql, [as_json(missing), _MISSES_UNTIL_DELETED, _DELETIONS_PER_RUN]):
+        # A search must agree, or some days of empty replies would bury every paper.
+        listed = run.services.eutils.as_extra().search(" OR ".join(f"{pmid}[uid]" for pmid in gone))
+        if len(listed.pmids) == listed.count:
+            store_deletions(run, [pmid for pmid in gone if pmid not in listed.pmids])
 
 
 def deletions(run: Run) -> None:

@@ -8,7 +8,7 @@ from monitor.crawl.run import Run
 
 FIRST_CRAWL = timedelta(days=7)
 # Records reach the search index some time after their date, and in a time zone that NCBI does not state.
-OVERLAP = timedelta(days=3)
+OVERLAP = timedelta(days=7)
 
 
 class Position(Struct):
@@ -29,8 +29,8 @@ def next_position(held: Position | None, query: str, today: date, since: date | 
     return held
 
 
-def days_to_search(position: Position, today: date) -> tuple[date, date]:
-    start = max(position.first, min(position.through, today) - OVERLAP)
+def days_to_search(position: Position, today: date, overlap: timedelta = OVERLAP) -> tuple[date, date]:
+    start = max(position.first, min(position.through, today) - overlap)
     return start, max(today, position.through) + timedelta(1)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from datetime import timedelta
 from sqlite3 import Row
 
 from msgspec.structs import replace
@@ -14,18 +13,19 @@ from monitor.ledger.database import IN_LIST, as_json
 from monitor.progress import progress_bar
 from monitor.sources import Fetched, Services
 from monitor.sources.eutils import PMC_BATCH
+from monitor.sources.service import EXTRA, PROBE, Patience
 from pipelines.errors import ServiceError
 from pipelines.paper import Paper
 
 _CONNECTIONS = 8
 _BUCKET_FAILURES = 3  # in one run, after which the rest is asked of E-utilities
 _RETRIES_PER_RUN = 500
-_FAILURES_UNTIL_DAILY = 3
 _NEWS_YEARS = 2  # PMC also releases journals' back issues
 _NO_ANSWER = "PMC did not answer"
 _OPEN = "(open_access[Filter] OR author_manuscript[Filter])"
 
-_WANTED = f"""SELECT f.pmcid, f.paper, p.pmid, f.first_day FROM full_texts AS f JOIN papers AS p ON p.id = f.paper
+_WANTED = f"""SELECT f.pmcid, f.paper, p.pmid, f.first_day, f.failed_on
+              FROM full_texts AS f JOIN papers AS p ON p.id = f.paper
               WHERE p.state != 'deleted' AND NOT p.has_body AND EXISTS
               (SELECT 1 FROM verdicts WHERE paper = f.paper AND watch {IN_LIST})"""
 
@@ -37,17 +37,16 @@ def full_texts(run: Run) -> None:
     fresh = db.execute(f"{_WANTED} AND f.first_day = f.due", [readers]).fetchall()
     sql = f"{_WANTED} AND f.first_day != f.due AND f.due <= ? ORDER BY f.due LIMIT ?"
     wanted = {row["pmcid"]: row for row in [*fresh, *db.execute(sql, [readers, run.day, _RETRIES_PER_RUN])]}
+    patience = PROBE if all(row["failed_on"] == run.day for row in wanted.values()) else EXTRA
     try:
-        for batch in _articles(run.services, list(wanted), "Reading full texts"):
+        for batch in _articles(run.services, list(wanted), "Reading full texts", patience):
             with db.transaction():
                 for pmcid, outcome in _outcomes(batch).items():
                     _record(run, wanted.pop(pmcid), outcome)
     except ServiceError:
-        tomorrow = (run.today + timedelta(1)).isoformat()
-        db.execute_many(
-            """UPDATE full_texts SET failures = failures + 1, due = iif(failures + 1 < ?, due, ?), outcome = ?
-               WHERE paper = ?""",
-            [(_FAILURES_UNTIL_DAILY, tomorrow, _NO_ANSWER, row["paper"]) for row in wanted.values()],
+        db.execute(
+            f"UPDATE full_texts SET failed_on = ?, outcome = ? WHERE pmcid {IN_LIST}",
+            [run.day, _NO_ANSWER, as_json(list(wanted))],
         )
         raise
 
@@ -70,7 +69,7 @@ def _record(run: Run, wanted: Row, outcome: Paper | str) -> None:
         run.ledger.store([replace(outcome, pmid=wanted["pmid"])], None, source="PMC", now=run.now)
         run.report.full_texts += 1
     else:
-        sql = "UPDATE full_texts SET due = ?, failures = 0, outcome = ? WHERE paper = ?"
+        sql = "UPDATE full_texts SET due = ?, outcome = ? WHERE paper = ?"
         run.ledger.db.execute(sql, [run.next_look(wanted["first_day"], 1), outcome, wanted["paper"]])
 
 
@@ -105,13 +104,15 @@ def _take(run: Run, watch: str, pmcids: Sequence[str]) -> None:
             )
 
 
-def _articles(services: Services, pmcids: Sequence[str], description: str) -> Iterator[Fetched]:
+def _articles(
+    services: Services, pmcids: Sequence[str], description: str, patience: Patience = EXTRA
+) -> Iterator[Fetched]:
     """From the bucket, and from E-utilities whatever the bucket lacks or fails on."""
     failures: list[ServiceError] = []
 
     def from_bucket(pmcid: str) -> Paper | None:
         try:
-            article = services.bucket.article(pmcid) if len(failures) < _BUCKET_FAILURES else None
+            article = services.bucket.article(pmcid, patience) if len(failures) < _BUCKET_FAILURES else None
         except ServiceError as error:
             failures.append(error)
             return None
@@ -126,6 +127,6 @@ def _articles(services: Services, pmcids: Sequence[str], description: str) -> It
             batch = Fetched(papers=[article for article in articles.values() if article])
             bar.update(batch.size)
             yield batch
-        for batch in services.eutils.as_extra().fetch_pmc(left):
+        for batch in services.eutils.as_extra(patience).fetch_pmc(left):
             bar.update(batch.size)
             yield batch

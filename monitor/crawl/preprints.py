@@ -5,6 +5,7 @@ from datetime import timedelta
 from monitor.crawl.cursor import Cursor, is_due, mark_done
 from monitor.crawl.run import Run
 from monitor.sources.europepmc import translate
+from pipelines.paper import Paper
 
 _LOOK_BACK = timedelta(days=730)
 _LOOK_BACK_EVERY = timedelta(days=7)
@@ -18,9 +19,10 @@ def new_preprints(run: Run, watch: str) -> None:
     first, last = cursor.days
     if looks_back := is_due(run, f"preprints/{watch}", _LOOK_BACK_EVERY):
         first = min(first, max(cursor.position.first, run.today - _LOOK_BACK))
-    for papers in europepmc.preprints(query, first, last):
-        run.report.watches[watch].found += sum(paper.created >= cursor.days[0].isoformat() for paper in papers)
-        run.ledger.store(papers, [watch], source="Europe PMC", mail=True, now=run.now)
+    for records in europepmc.preprints(query, first, last):
+        created = [record.created for record in records if isinstance(record, Paper)]
+        run.report.watches[watch].found += sum(day >= cursor.days[0].isoformat() for day in created)
+        run.ledger.store(records, [watch], source="Europe PMC", mail=True, now=run.now)
     cursor.advance(last, europepmc.today)
     if looks_back:
         mark_done(run, f"preprints/{watch}")

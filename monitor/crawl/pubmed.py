@@ -1,6 +1,7 @@
 """A watch's new papers in PubMed."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 
 from monitor.crawl.cursor import Cursor
 from monitor.crawl.records import Awaited, store_fetched
@@ -10,6 +11,8 @@ from monitor.progress import progress_bar
 from monitor.sources.eutils import EUtilities, Fetched
 from monitor.sources.windows import check_query, within
 from pipelines.errors import ServiceError
+
+_LOOK_BACK = timedelta(days=60)
 
 
 def new_papers(run: Run, watch: str) -> None:
@@ -41,13 +44,16 @@ def awaited_papers(run: Run, watch: str) -> None:
 
 
 def late_matches(run: Run, watch: str) -> None:
-    """Once a day: papers that match only since they were revised, as when MeSH terms are added weeks later."""
+    """Once a day: papers that reached PubMed's search index weeks late, or match only since MeSH terms were added."""
     query, eutils = run.watches[watch].query, run.services.eutils.as_extra()
     created = Cursor(run, f"pubmed/{watch}", query).position
     cursor = Cursor(run, f"late/{watch}", query)
     if cursor.is_new:
         cursor.advance(run.today, eutils.today)
     elif cursor.position.through != run.today:
+        first = max(created.first, min(created.through, run.today) - _LOOK_BACK)
+        for _, hits in eutils.slices(query, "crdt", first, cursor.days[1]):
+            _take(run, eutils, watch, hits.pmids)
         for last_day, hits in eutils.slices(within(query, "crdt", created.first, cursor.days[1]), "lr", *cursor.days):
             _take(run, eutils, watch, hits.pmids)
             cursor.advance(last_day, eutils.today)

@@ -10,8 +10,8 @@ import msgspec
 
 from monitor.sources.service import EXTRA, BadReplyError, Service, body_of, require_success
 from pipelines.errors import InputError, ServiceError
-from pipelines.paper import Paper
-from pipelines.readers.europepmc import to_paper
+from pipelines.paper import Paper, Unreadable
+from pipelines.readers.europepmc import to_record
 
 _PAGE = 200
 
@@ -45,7 +45,7 @@ class EuropePmc:
     def today(self) -> date | None:
         return self._service.today
 
-    def preprints(self, query: str, first: date, last: date) -> Iterator[list[Paper]]:
+    def preprints(self, query: str, first: date, last: date) -> Iterator[list[Paper | Unreadable]]:
         """Yield, page by page, the preprints that were first indexed on these days."""
         params = {
             "query": f"({query}) AND SRC:PPR AND FIRST_IDATE:[{first} TO {last}]",
@@ -57,7 +57,7 @@ class EuropePmc:
         while True:
             used.add(cursor)
             page = self._service.ask("search", _read_page, EXTRA, params=params | {"cursorMark": cursor})
-            yield [to_paper(result) for result in page.result_list.result]
+            yield [to_record(result) for result in page.result_list.result]
             if not page.result_list.result or page.next_cursor_mark in ("", cursor):
                 return
             cursor = page.next_cursor_mark

@@ -13,7 +13,17 @@ from msgspec import Struct
 
 from monitor.settings import secret
 from monitor.sources import windows
-from monitor.sources.service import EXTRA, BadReplyError, Patience, Service, body_of, require_success
+from monitor.sources.service import (
+    ESSENTIAL,
+    EXTRA,
+    PROBE,
+    BadReplyError,
+    Patience,
+    Service,
+    UnusableError,
+    body_of,
+    require_success,
+)
 from monitor.sources.windows import Hits
 from pipelines.errors import InputError, ServiceError
 from pipelines.paper import Paper, Record, Unreadable
@@ -62,9 +72,9 @@ class EUtilities:
     def today(self) -> date | None:
         return self._service.today
 
-    def as_extra(self) -> "EUtilities":
+    def as_extra(self, patience: Patience = EXTRA) -> "EUtilities":
         """The same service and rate limit, for work that must not hold up the run."""
-        return EUtilities(self._service, self._email, EXTRA)
+        return EUtilities(self._service, self._email, patience)
 
     def search(self, term: str, start: int = 0, *, limit: int = windows.CAP, db: Database = "pubmed") -> Hits:
         page = {"retstart": str(start), "retmax": str(min(limit, windows.CAP - start))}
@@ -96,16 +106,23 @@ class EUtilities:
         self, ids: Sequence[str], ask: Callable[[Sequence[str]], list[Record]], id_of: Callable[[Paper], str | None]
     ) -> Fetched:
         fetched = Fetched(missing=list(ids))
-        for _ in range(_ROUNDS):
-            records, fetched.failed = _around_spoiler(fetched.missing, ask)
-            wanted = set(fetched.missing)
+        for again in range(_ROUNDS):
+            if not (wanted := [uid for uid in fetched.missing if uid not in fetched.failed]):
+                break
+            try:
+                records, failed = (ask(wanted), []) if self._patience is PROBE else _around_spoilers(wanted, ask)
+            except ServiceError:
+                if not again:
+                    raise
+                records, failed = [], wanted  # what came before is kept
             papers = [record for record in records if isinstance(record, Paper) and id_of(record) in wanted]
             unreadable = [record for record in records if isinstance(record, Unreadable) and record.id in wanted]
             received = {*map(id_of, papers), *(record.id for record in unreadable)}
             fetched.papers += papers
             fetched.unreadable += unreadable
+            fetched.failed += failed
             fetched.missing = [uid for uid in fetched.missing if uid not in received]
-            if fetched.missing == fetched.failed:
+            if not received and self._patience is not ESSENTIAL:
                 break
         return fetched
 
@@ -132,24 +149,35 @@ def parse_xml(body: bytes, root: str) -> etree._Element:
     return element
 
 
-def _around_spoiler(ids: list[str], ask: Callable[[Sequence[str]], list[Record]]) -> tuple[list[Record], list[str]]:
-    """Halve a batch that keeps failing, so that one broken record cannot hold back the others."""
+def _around_spoilers(ids: list[str], ask: Callable[[Sequence[str]], list[Record]]) -> tuple[list[Record], list[str]]:
+    """Halves a batch that keeps failing, so that broken records, whose ids it also returns, hold back no others."""
     records: list[Record] = []
-    parts = [ids]
+    spoilers, parts, witnesses = [], [ids], [ids[0], ids[-1]]
+    while parts:
+        part = parts.pop()
+        try:
+            records += ask(part)
+        except UnusableError:
+            if len(ids) == 1:
+                raise
+            _require_one(witnesses, ask)
+            if len(part) == 1:
+                spoilers += part
+            else:
+                parts += [part[len(part) // 2 :], part[: len(part) // 2]]
+    return records, spoilers
+
+
+def _require_one(ids: list[str], ask: Callable[[Sequence[str]], list[Record]]) -> None:
+    """If none of these comes even alone, it is the service that is broken. Those that fail are dropped."""
     while True:
-        failed = []
-        for part in parts:
-            try:
-                records += ask(part)
-            except ServiceError as error:
-                failed.append(part)
-                answered = isinstance(error.__cause__, BadReplyError | httpx.HTTPStatusError)
-                if not answered or len(failed) == 2 or len(ids) == 1:
-                    raise
-        suspects = failed[0] if failed else []
-        if len(suspects) <= 1:
-            return records, suspects
-        parts = [suspects[: len(suspects) // 2], suspects[len(suspects) // 2 :]]
+        try:
+            ask(ids[:1])
+            return
+        except UnusableError:
+            del ids[0]
+            if not ids:
+                raise
 
 
 def _checked(response: httpx.Response) -> bytes:

@@ -4,7 +4,7 @@ import httpx
 import msgspec
 
 from monitor.sources.eutils import parse_xml, read_whole
-from monitor.sources.service import EXTRA, BadReplyError, Service, body_of, require_success
+from monitor.sources.service import BadReplyError, Patience, Service, body_of, require_success
 from pipelines.paper import Paper
 from pipelines.readers.jats import read_jats
 
@@ -13,17 +13,18 @@ class Bucket:
     def __init__(self, service: Service) -> None:
         self._service = service
 
-    def article(self, pmcid: str) -> Paper | None:
+    def article(self, pmcid: str, patience: Patience) -> Paper | None:
         """The newest published version, else the newest author manuscript. None if the bucket has neither."""
         listing = {"list-type": "2", "prefix": f"{pmcid}.", "delimiter": "/"}
-        versions = self._service.ask("", _read_versions, EXTRA, params=listing)
+        versions = self._service.ask("", _read_versions, patience, params=listing)
         if not versions:
             return None
-        best = versions[0] if len(versions) == 1 else min(versions, key=self._is_manuscript)
-        return self._service.ask(f"{best}/{best}.xml", _read_article, EXTRA)
 
-    def _is_manuscript(self, version: str) -> bool:
-        return self._service.ask(f"{version}/{version}.json", _read_is_manuscript, EXTRA)
+        def is_manuscript(version: str) -> bool:
+            return self._service.ask(f"{version}/{version}.json", _read_is_manuscript, patience)
+
+        best = versions[0] if len(versions) == 1 else min(versions, key=is_manuscript)
+        return self._service.ask(f"{best}/{best}.xml", _read_article, patience)
 
 
 def _read_versions(response: httpx.Response) -> list[str]:

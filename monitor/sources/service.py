@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
-from datetime import date
+from datetime import UTC, date, datetime
 from email.utils import parsedate_to_datetime
 from functools import cache
 from typing import TypeVar
@@ -21,11 +21,15 @@ T = TypeVar("T")
 _certificates = cache(httpx.create_ssl_context)
 
 MAX_REPLY_BYTES = 256 * 2**20
-_NO_CONNECTION = httpx.ConnectError | httpx.ConnectTimeout | httpx.UnsupportedProtocol
+_NO_CONNECTION = httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError | httpx.UnsupportedProtocol
 
 
 class BadReplyError(Exception):
     """A reply that cannot be used, though the next one may be fine."""
+
+
+class UnusableError(ServiceError):
+    """The service is there, but every reply to this request was bad."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,7 @@ class Patience:
 
 ESSENTIAL = Patience(attempts=5, silences=2, first_pause=0.5, longest_pause=120, connect=5, read=30)
 EXTRA = Patience(attempts=3, silences=1, first_pause=0.2, longest_pause=3, connect=2, read=10)
+PROBE = Patience(attempts=1, silences=1, first_pause=0, longest_pause=3, connect=1, read=5)  # of what just failed
 
 
 class RateLimiter:
@@ -101,7 +106,7 @@ class Service:
         request = self._client.build_request(
             "POST" if form else "GET", self._base_url + path, params=params, data=form, timeout=timeout
         )
-        attempts = max(2, patience.attempts - 2 * self._failures)
+        attempts = max(1, patience.attempts // 2, patience.attempts - 2 * self._failures)
         silences = int(self._failures > 0)
         for attempt in range(1, attempts + 1):
             pause = patience.first_pause * 2 ** (attempt - 1)
@@ -130,8 +135,8 @@ class Service:
             shutdown.check()
             response = self._client.send(request, stream=True)
         try:
-            with suppress(ValueError):
-                self.today = parsedate_to_datetime(response.headers.get("Date", "")).date()
+            if sent := _moment(response.headers.get("Date", "")):
+                self.today = sent.date()
             if response.status_code in (408, 429) or response.is_server_error:
                 response.raise_for_status()
             return read(response)
@@ -147,8 +152,9 @@ class Service:
         if self._given_up:
             return ServiceError(self._given_up)
         if isinstance(fault, httpx.HTTPStatusError):
-            return ServiceError(f"{self._name} at {host} keeps answering {status_of(fault.response)}.")
-        return ServiceError(f"{self._name} at {host} gave no usable reply ({str(fault).rstrip('.')}).")
+            return UnusableError(f"{self._name} at {host} keeps answering {status_of(fault.response)}.")
+        kind = UnusableError if isinstance(fault, BadReplyError) else ServiceError
+        return kind(f"{self._name} at {host} gave no usable reply ({str(fault).rstrip('.')}).")
 
 
 def new_client() -> httpx.Client:
@@ -175,7 +181,16 @@ def body_of(response: httpx.Response) -> bytes:
 
 
 def _retry_after(response: httpx.Response) -> float:
-    seconds = response.headers.get("Retry-After", "")
-    if seconds.isdecimal():
-        return int(seconds)
+    stated = response.headers.get("Retry-After", "")
+    with suppress(ValueError):
+        return float(stated)
+    if until := _moment(stated):
+        return (until - (_moment(response.headers.get("Date", "")) or datetime.now(UTC))).total_seconds()
     return 1 if response.status_code == 429 else 0
+
+
+def _moment(header: str) -> datetime | None:
+    try:
+        return parsedate_to_datetime(header).replace(tzinfo=UTC)  # HTTP knows no other zone
+    except ValueError:
+        return None

@@ -46,8 +46,12 @@ def slices(search: Search, query: str, field: str, first: date, last: date) -> I
         middle = first + (last - first) // 2
         yield from slices(search, query, field, first, middle)
         yield from slices(search, query, field, middle + timedelta(1), last)
-    else:
-        yield last, _complete(search, term, hits)
+        return
+    hits = _complete(search, term, hits)
+    if len(hits.pmids) < hits.count:
+        yield first - timedelta(1), hits  # worth storing, though no day of the range is done
+        raise ServiceError(f"PubMed counts {hits.count:,} hits but listed only {len(hits.pmids):,} of them.")
+    yield last, hits
 
 
 def _complete(search: Search, term: str, hits: Hits) -> Hits:
@@ -56,15 +60,15 @@ def _complete(search: Search, term: str, hits: Hits) -> Hits:
             hits = search(term, 0)
         pmids = _divided(search, term, hits) if hits.count > CAP else _paged(search, term, hits)
         if len(pmids) >= hits.count:
-            return Hits(len(pmids), sorted(pmids, key=int), hits.warnings, hits.translation)
-    raise ServiceError(f"PubMed counts {hits.count:,} hits but listed only {len(pmids):,} of them.")
+            break
+    return Hits(max(hits.count, len(pmids)), sorted(pmids, key=int), hits.warnings, hits.translation)
 
 
 def _paged(search: Search, term: str, hits: Hits) -> set[str]:
-    listed = list(hits.pmids)
-    while len(listed) < hits.count and (page := search(term, len(listed)).pmids):
-        listed += page
-    return set(listed)
+    listed = set(hits.pmids)
+    while len(listed) < hits.count and (unseen := set(search(term, len(listed)).pmids) - listed):
+        listed |= unseen
+    return listed
 
 
 def _divided(search: Search, term: str, hits: Hits) -> set[str]:

@@ -43,6 +43,22 @@ def test_a_notice_flags_even_a_paper_from_a_file(crawler, standin, event, flag):
     assert crawler.ledger.papers.find("4") is None
 
 
+def test_a_paper_that_was_retracted_before_it_came_in_a_file_is_flagged(crawler, standin):
+    standin.add(Article(3, "An old made-up leaf study", created=crawler.ago(4000), types=["Retracted Publication"]))
+    crawler.ledger.store([Paper("3", "An old made-up leaf study", pmid="3")], ["roots"], source="a file")
+    crawler.wait(7)
+    crawler.run()
+    assert crawler.paper(3).flags == ["retracted"]
+
+
+def test_days_of_empty_replies_delete_nothing(crawler, standin):
+    standin.withheld = {1, 2}
+    for _ in range(15):
+        crawler.wait(1)
+        crawler.run()
+    assert crawler.taken() == {1, 2}
+
+
 def test_a_deletion_needs_both_the_list_and_the_record_gone(crawler, standin):
     standin.delete(1)
     standin.deleted.append(2)

@@ -38,8 +38,9 @@ def test_a_lasting_fault_is_reported_soon_and_loses_nothing(crawler, standin, se
     assert crawler.news() == {1, 2, 3}
 
 
-def test_retry_after_is_obeyed(crawler, standin):
-    standin.fail("esearch", Reply(b"", 429, {"Retry-After": "17"}))
+@pytest.mark.parametrize("stated", ["17", "17.0", "{:%a, %d %b %Y} 12:00:17 GMT"])
+def test_retry_after_is_obeyed(crawler, standin, stated):
+    standin.fail("esearch", Reply(b"", 429, {"Retry-After": stated.format(standin.today)}))
     crawler.run()
     assert crawler.time.slept == [17]
 
@@ -98,6 +99,32 @@ def test_a_record_that_breaks_its_reply_does_not_hold_back_the_rest(crawler, sta
     assert crawler.news() == {1, 3, 4}
 
 
+@pytest.mark.parametrize("poisoned", [{1, 8}, {2, 3, 7}, {4, 9}])
+def test_several_broken_records_hold_back_no_others(crawler, standin, poisoned):
+    standin.add(*(Article(pmid, "A made-up root study") for pmid in range(4, 10)))
+    standin.poisoned = poisoned
+    assert not crawler.run().ok
+    assert crawler.news() == set(range(1, 10)) - poisoned
+
+
+def test_a_record_that_fails_only_when_asked_for_again_holds_back_no_others(crawler, standin):
+    standin.fail("efetch", "fewer")
+    standin.fail("efetch", "500", times=100)
+    assert "PMID 1" in crawler.run().watches["roots"].error
+    assert crawler.news() == {2, 3}
+
+
+def test_a_list_that_stays_short_is_stored_and_its_days_are_searched_again(crawler, standin):
+    short = Reply(b"<eSearchResult><Count>3</Count><IdList><Id>1</Id><Id>2</Id></IdList></eSearchResult>")
+    standin.fail("esearch", short, times=100)
+    assert "counts 3 hits but listed only 2" in crawler.run().watches["roots"].error
+    assert crawler.news() == {1, 2}
+    standin.recover()
+    crawler.wait(100)
+    assert crawler.run().ok
+    assert crawler.news() == {1, 2, 3}
+
+
 def test_a_malformed_record_is_set_aside_until_it_is_mended(crawler, standin):
     standin.revise(2, xml=standin.articles[2].pubmed_xml().replace("<Abstract>", "<Abstract><b>"))
     assert crawler.run().ok
@@ -148,6 +175,18 @@ def test_a_recorded_empty_result_is_no_failure_and_names_the_unknown_word(crawle
     standin.fail("esearch", Reply((data / "pubmed/eutils/esearch-no-hits.xml").read_bytes()))
     report = crawler.run().watches["roots"]
     assert (report.found, report.error, report.warnings) == (0, None, ["PubMed does not know abcXYZ."])
+
+
+def test_recorded_records_and_lists_are_taken_whole(crawler, standin, data):
+    folder = data / "pubmed/eutils"
+    for file in folder.glob("efetch-pubmed-*.xml"):
+        standin.load(file)
+    crawler.configure('[watch.roots]\nquery = "the OR a"')
+    assert crawler.run().watches["roots"].new == len(standin.articles) == 12
+    for name, count, listed in [("pubmed", 63, 20), ("pubmed-usehistory-edat", 42249, 100), ("pmc", 5, 5)]:
+        standin.fail("esearch", Reply((folder / f"esearch-{name}.xml").read_bytes()))
+        hits = count_hits(crawler.workspace.settings, "root")
+        assert (hits.count, len(hits.pmids)) == (count, listed)
 
 
 def test_look_ups(crawler):

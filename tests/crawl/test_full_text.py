@@ -36,6 +36,11 @@ def test_a_dead_service_is_not_a_closed_paper(crawler, standin):
     assert list(report.failed_extras) == ["full text"]
     assert outcome(crawler) == "PMC did not answer"
     assert len(standin.asked("bucket")) < 40
+    for _ in range(3):  # later crawls of that day only knock
+        requests, paused = len(standin.asked("efetch")), crawler.time.seconds
+        assert list(crawler.run().failed_extras) == ["full text"]
+        assert len(standin.asked("efetch")) == requests + 1
+        assert crawler.time.seconds == pytest.approx(paused, abs=0.01)
     standin.recover()
     assert crawler.run().full_texts == 100
 

@@ -50,10 +50,13 @@ def test_a_backdated_entry_date_hides_nothing(crawler, standin):
     assert crawler.news() == {1}
 
 
-def test_a_record_that_is_indexed_late_is_found(crawler, standin):
+@pytest.mark.parametrize(("days_late", "days_until_found"), [(6, 0), (40, 1)])
+def test_a_record_that_is_indexed_late_is_found(crawler, standin, days_late, days_until_found):
     crawler.run()
-    standin.add(*roots(1, created=crawler.ago(2)))
-    crawler.wait(1)
+    crawler.wait(50)
+    crawler.run()
+    standin.add(*roots(1, created=crawler.ago(days_late)))
+    crawler.wait(days_until_found)
     crawler.run()
     assert crawler.news() == {1}
 

@@ -10,7 +10,7 @@ from tests.standin.faults import Reply
 def test_papers_are_found_and_mailed_once(workspace, litwatch, standin, smtp, elasticsearch_url, index_name):
     rig.open_workspace(workspace.home, standin, smtp, f'[index]\nurl = "{elasticsearch_url}"\nname = "{index_name}"\n')
     standin.add(
-        Article(1, "MU1: a made-up root", "In Arabidopsis thaliana, FT interacts with FD."),
+        Article(1, "MU1: a made-up root", "In Arabidopsis thaliana, PHYB interacts with PIF3."),
         Article(2, "MU2: made-up root gravitropism", pmcid="PMC2", body=["Made-up statoliths sank."]),
         Article(3, "MU3: made-up gravitropism that no watch asks for"),
     )
@@ -22,7 +22,7 @@ def test_papers_are_found_and_mailed_once(workspace, litwatch, standin, smtp, el
     for _ in range(2):
         litwatch("update")
         assert found("gravitropism") == found("statoliths") == ["2"]
-        assert found("--pair", "FT", "FD") == ["1"]
+        assert found("--pair", "PHYB", "PIF3") == ["1"]
         assert len(smtp.messages) == 1
     assert set(rig.told(smtp.messages)) == {("ana@example.org", "paper", mark) for mark in ("MU1", "MU2")}
 

@@ -34,7 +34,7 @@ BODY = ["In this made-up body, CONSTANS binds COP1 in Arabidopsis thaliana."]
 
 def made_up(number, subject, **fields):
     """Its mark, such as MU17, shows in mail and in the index which work is meant."""
-    abstract = "In this made-up Arabidopsis thaliana study, FT interacts with FD."
+    abstract = "In this made-up Arabidopsis thaliana study, PHYB interacts with PIF3."
     return Article(number, f"MU{number}: made-up {subject} study", abstract, **fields)
 
 

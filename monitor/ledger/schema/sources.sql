@@ -26,7 +26,7 @@ CREATE TABLE full_texts (
     pmcid TEXT NOT NULL,
     first_day TEXT NOT NULL,
     due TEXT NOT NULL,
-    failures INTEGER NOT NULL DEFAULT 0,
+    failed_on TEXT,  -- the last day on which PMC did not answer
     outcome TEXT NOT NULL DEFAULT 'not yet asked for'
 ) WITHOUT ROWID;
 CREATE INDEX full_texts_by_due ON full_texts (due);
