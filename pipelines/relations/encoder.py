@@ -14,13 +14,15 @@ MENTION_TYPES = ["", *dict.fromkeys(kind for row, *_ in FAMILIES.values() for ki
 COLUMNS = [question for questions in QUESTIONS.values() for question in questions]
 FAMILY_COLUMNS = {family: [COLUMNS.index(name) for name in questions] for family, questions in QUESTIONS.items()}
 POSITIONS = 512
+WORDS_BEFORE, WORDS_AFTER = 15, 12  # the first and the last mention; the rest is not read
 
 
 def encoder_inputs(view: View, speller: Speller) -> dict[str, np.ndarray]:
     bags, types, position_of = [speller.opening], [0], []
-    for word, kind in zip(view.words, view.types, strict=True):
+    read = range(view.places[0][0] - WORDS_BEFORE, max(end for _, end in view.places) + WORDS_AFTER)
+    for index, (word, kind) in enumerate(zip(view.words, view.types, strict=True)):
         position_of.append(len(bags))
-        found = speller.bags(word, bool(kind))
+        found = speller.bags(word, bool(kind)) if index in read else []
         if len(bags) + len(view.words) - len(position_of) + BAG >= POSITIONS:
             found = found[:1]
         bags += found

@@ -10,11 +10,12 @@ import numpy as np
 
 from pipelines.relations.extractor import MODEL_FOLDER
 from pipelines.relations.questions import QUESTIONS
-from pipelines.training.corpora import read_corpus
+from pipelines.training.corpora import Row, read_corpus
 from pipelines.training.relations.calibration import calibrate
 from pipelines.training.relations.examples import Example, read_examples
 from pipelines.training.relations.export import export_encoder
 from pipelines.training.relations.finetuning import LATE_FOLD, Finetuning
+from pipelines.training.relations.labelled import read_labelled
 from pipelines.training.relations.linear import train_linear
 
 
@@ -25,6 +26,12 @@ def _save_logits(path: Path, logits: list[np.ndarray]) -> None:
 def _load_logits(path: Path, examples: list[Example]) -> list[np.ndarray]:
     parts = np.split(np.load(path), np.cumsum([example.answers.size for example in examples])[:-1])
     return [part.reshape(example.answers.shape) for part, example in zip(parts, examples, strict=True)]
+
+
+def _labelled_rows(data: Path, work: Path) -> list[Row]:
+    if not (path := work / "labelled.json").exists():
+        path.write_bytes(msgspec.json.encode(list(read_labelled(data))))
+    return msgspec.json.decode(path.read_bytes())
 
 
 def _linear_logits(examples: list[Example], work: Path) -> list[np.ndarray]:
@@ -53,7 +60,8 @@ def train(data: Path, work: Path, output: Path, base_model: str, minutes: float)
     deadline = time.monotonic() + 60 * minutes
     for folder in (work, output):
         folder.mkdir(parents=True, exist_ok=True)
-    examples = sorted(read_examples(data), key=lambda example: list(QUESTIONS).index(example.view.family))
+    examples = read_examples(data, _labelled_rows(data, work))
+    examples.sort(key=lambda example: list(QUESTIONS).index(example.view.family))
     linear = _linear_logits(examples, work)
     finetuning = Finetuning(base_model, work / "encoder.safetensors")
     batches, early = finetuning.plan(examples, linear)

@@ -43,22 +43,24 @@ SIDE_TYPES = (
     "part_of",
 )
 CORPORA = (
-    Corpus("whitetext_re", "neuro", ("connectivity",), 6),
+    Corpus("whitetext_re", "neuro", ("connectivity",), 6.5),
     Corpus("whitetext2015_re", "neuro", ("connectivity",), 4, 0.7),
     Corpus("aimed", "relations", ("interaction",), 9),
     Corpus("bioinfer", "relations", ("interaction",), 9),
     Corpus("hprd50", "relations", ("interaction",), 6, 0.7),
     Corpus("iepa", "relations", ("interaction",), 4, 0.5),
     Corpus("lll", "relations", ("interaction",), 6, 0.7),
-    Corpus("extri_validated", "relations", ("regulation",), 3),
-    Corpus("extri_sign", "relations", ("regulation",), 2.5, 0.5, has_negatives=False),
+    Corpus("extri_validated", "relations", ("regulation",), 2.5),
+    Corpus("extri_sign", "relations", ("regulation",), 2, 0.5, has_negatives=False),
     Corpus("genia2013", "relations", ("regulation", "interaction"), 2, 0.6),
     Corpus("pathway_curation", "relations", ("regulation", "interaction", "localization"), 2, 0.5),
     Corpus("loctext", "relations", ("localization",), 8),
-    Corpus("tmkp_located_in", "relations", ("localization",), 3.5),
+    Corpus("tmkp_located_in", "relations", ("localization",), 2.5),
     Corpus("drugprot", "relations", ("production", "consumption", *SIDE_TYPES), 7),
+    Corpus("biored", "entities", ("regulation", "interaction"), 2, 0.5),
 )
 WRITTEN = Corpus("written", "", tuple(row.name for rows in FAMILIES.values() for row in rows), 8)
+LABELLED = {family: Corpus("labelled", "", tuple(row.name for row in rows), 6) for family, rows in FAMILIES.items()}
 UNRELATED = {"regulation": 0.0, "interaction": 0.0}
 EXPRESSION = re.compile(r"express|transcri|promot|mRNA|induc|repress|level|produc|[np]-?regulat", re.IGNORECASE)
 OF_AMOUNT = re.compile(r"(?:egulation|expression|Transcription|Translation)$")
@@ -97,8 +99,10 @@ def is_expression(relation: Row) -> bool:
     return not re.search("egulation|ctivation", chain) or chain.endswith(("Gene_expression", "Transcription"))
 
 
-def read_examples(data: Path) -> list[Example]:
-    rows = [(c, row) for c in CORPORA for row in corpus_rows(data, c.name, c.folder) if not is_development(row)]
+def read_examples(data: Path, labelled: list[Row]) -> list[Example]:
+    rows = [(c, row) for c in CORPORA for row in corpus_rows(data, c.name, c.folder) if "relations" in row]
+    rows += [(LABELLED[row["family"]], row) for row in labelled]
+    rows = [(corpus, row) for corpus, row in rows if not is_development(row)]
     rows += [(WRITTEN, row) for row in read_written()]
     return [example for corpus, row in rows for example in row_examples(corpus, row)]
 
@@ -126,6 +130,9 @@ class _Labels:
                 self.listed.setdefault(frozenset((spans[head], spans[tail])), []).append((relation, spans[head]))
         self.judged = {frozenset(spans[end] for end in pair) for pair in row.get("candidates", [])}
         self.heads, self.tails = ({spans[r[end]] for r in row["relations"]} for end in ("head", "tail"))
+        self.concepts = {
+            frozenset((r["head_concept"], r["tail_concept"])) for r in row["relations"] if "head_concept" in r
+        }
         self.responders = {spans[r["tail"]] for r in row["relations"] if r["type"].startswith("indirect_")}
 
     def answers(self, view: View, first: Entity, second: Entity) -> dict[str, float]:
@@ -134,6 +141,10 @@ class _Labels:
         if not any(kind.name in self.corpus.types for kind in FAMILIES[view.family]):
             # Two genes whose expression one chemical changes are, nearly always, not said to act on each other.
             return UNRELATED if pair <= self.responders else {}
+        if self.concepts:
+            # Relations between concepts do not tell which sentence states them, only that no sentence states the rest.
+            related = any(frozenset(ids) in self.concepts for ids in product(first.ids, second.ids))
+            return {} if related or not (first.ids and second.ids) else UNRELATED
         if self.judged and pair not in self.judged:
             # Two regulators of one target, or two targets of one regulator, are safe to call unrelated.
             alike = pair <= self.heads - self.tails or pair <= self.tails - self.heads

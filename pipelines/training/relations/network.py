@@ -14,7 +14,7 @@ DISTANCES = (-8, -4, -2, -1, 0, 1, 2, 3, 5, 9)  # edges of the buckets of a word
 GAPS = (0, 1, 2, 3, 4, 6, 9, 14, 22)
 ZONES = 2 * len(DISTANCES) + 3
 SHARED = 9
-LAYERS = 10
+LAYERS = 8
 PAIR_LAYERS = 4
 
 

@@ -25,6 +25,12 @@ LABELS: dict[str, Row] = {
 }
 
 
+def parse_labels(labels: str) -> Iterator[Row]:
+    for label, heads, tails in re.findall(r"(\w+) ([\d,]+)>([\d,]+)", labels):
+        for head, tail in product(heads.split(","), tails.split(",")):
+            yield {"head": f"T{head}", "tail": f"T{tail}", "directed": True, **LABELS[label]}
+
+
 def parse_written(line: str) -> Row:
     """Reads "[g A] activates [g B] and [g C]. :: up 1>2,3". Mentions are numbered from 1."""
     marked, _, labels = line.partition(" ::")
@@ -34,10 +40,7 @@ def parse_written(line: str) -> Row:
         entities.append({"id": f"T{number}", "type": TYPES[match[1]], "start": len(text), "end": len(text + match[2])})
         text, position = text + match[2], match.end()
     text += marked[position:]
-    relations = []
-    for label, heads, tails in re.findall(r"(\w+) ([\d,]+)>([\d,]+)", labels):
-        for head, tail in product(heads.split(","), tails.split(",")):
-            relations.append({"head": f"T{head}", "tail": f"T{tail}", "directed": True, **LABELS[label]})
+    relations = list(parse_labels(labels))
     return {"id": text, "text": text, "sentences": [[0, len(text)]], "entities": entities, "relations": relations}
 
 
