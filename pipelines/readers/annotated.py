@@ -1,5 +1,7 @@
 """Makes a paper of one record in the annotation format."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from pipelines.document import Block, Entity, Span
@@ -35,6 +37,7 @@ class Entry(Struct):
     blocks: list[Block] | None = None
     sentences: list[Span] | None = None
     entities: list[_Mention] | None = None
+    relations: list[Any] | None = None
     pmid: Name | float = None
     pmcid: Name = None
     doi: str | None = None
@@ -79,7 +82,7 @@ def to_record(entry: Entry, place: str) -> Paper | Unreadable:
         for number, m in enumerate(entry.entities or (), 1)
     ]
     try:
-        set_given(paper, mentions, entry.sentences or [])
+        set_given(paper, mentions, entry.sentences or [], entry.relations or ())
     except InputError as error:
         return Unreadable(record.id, str(error))
     return record

@@ -1,4 +1,4 @@
-"""Reads BioC, as XML or JSON, with its sentences and mentions."""
+"""Reads BioC, as XML or JSON, with its sentences, mentions and relations."""
 
 from collections.abc import Iterator
 from typing import Any, BinaryIO
@@ -28,6 +28,16 @@ class _Annotation(Struct):
     locations: list[_Location] = []
 
 
+class _Node(Struct):
+    refid: str | int = ""
+    role: str | None = None
+
+
+class _Relation(Struct):
+    infons: dict[str, Any] = {}
+    nodes: list[_Node] = []
+
+
 class _Passage(Struct):
     """A passage or one of its sentences."""
 
@@ -36,12 +46,14 @@ class _Passage(Struct):
     text: str | None = None
     sentences: list["_Passage"] = []
     annotations: list[_Annotation] = []
+    relations: list[_Relation] = []
 
 
 class BiocDocument(Struct):
     id: str | int = ""
     infons: dict[str, Any] = {}
     passages: list[_Passage] = []
+    relations: list[_Relation] = []
 
 
 def read_bioc_xml(stream: BinaryIO) -> Iterator[Record]:
@@ -52,11 +64,17 @@ def read_bioc_xml(stream: BinaryIO) -> Iterator[Record]:
         except ValueError as error:
             yield Unreadable(identifier or f"document {number}", f"an offset is not a number: {error}")
         else:
-            yield to_record(BiocDocument(identifier, _infons(element), passages), f"document {number}")
+            relations = [_relation(relation) for relation in element.iter("relation")]
+            yield to_record(BiocDocument(identifier, _infons(element), passages, relations), f"document {number}")
 
 
 def _infons(element: _Element) -> dict[str, Any]:
     return {infon.get("key"): infon.text or "" for infon in element.iterfind("infon")}
+
+
+def _relation(element: _Element) -> _Relation:
+    nodes = [_Node(node.get("refid", ""), node.get("role")) for node in element.iterfind("node")]
+    return _Relation(_infons(element), nodes)
 
 
 def _passage(element: _Element) -> _Passage:
@@ -92,15 +110,26 @@ def to_record(document: BiocDocument, place: str) -> Paper | Unreadable:
             entities.append(_entity(annotation, text, passage.offset, start))
         start += len(text) + 1
     set_passages(paper, passages)
+    parts = [part for passage in document.passages for part in (passage, *passage.sentences)]
+    relations = [*document.relations, *(relation for part in parts for relation in part.relations)]
     if len({entity.id for entity in entities} - {""}) < len(entities):
         for number, entity in enumerate(entities, 1):
             entity.id = f"T{number}"
+        relations = []  # they cannot tell these mentions apart
     record = fields.identified(paper, place)
     try:
-        set_given(paper, entities, sentences)
+        set_given(paper, entities, sentences, map(_details, relations))
     except InputError as error:
         return Unreadable(record.id, str(error))
     return record
+
+
+def _details(relation: _Relation) -> dict[str, Any]:
+    """In the annotation format. Two nodes with other roles than ours are taken in their order."""
+    refids = [str(node.refid) for node in relation.nodes]
+    in_order = {"head": refids[0], "tail": refids[1]} if len(refids) == 2 else {}
+    by_role = {node.role: str(node.refid) for node in relation.nodes if node.role}
+    return {"type": relation.infons.get("relation")} | relation.infons | in_order | by_role
 
 
 def _citation(document: BiocDocument) -> Paper:
@@ -112,7 +141,7 @@ def _citation(document: BiocDocument) -> Paper:
     own_pmid = identifier if not any(key.startswith("article-id_") for key in infons) else ""
     paper = Paper(
         id=pmcid if pmcid == f"PMC{identifier}" and "article-id_pmid" not in document.infons else identifier,
-        pmid=fields.clean_pmid(infons.get("article-id_pmid") or own_pmid),
+        pmid=fields.clean_pmid(infons.get("article-id_pmid", "")) or fields.likely_pmid(own_pmid),
         pmcid=pmcid,
         doi=fields.clean_doi(infons.get("article-id_doi", "")),
         journal=infons.get("journal", "").partition(";")[0],

@@ -1,6 +1,7 @@
 """The words in which curators and their tools write a decision."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from pipelines.paper import Paper, Record
@@ -24,7 +25,8 @@ _NOTED = re.compile(r"ASReview_(relevant|irrelevant)|RAYYAN-INCLUSION: \{(.*?)\}
 
 def label_of(value: str) -> str | None:
     """ "relevant", "irrelevant" or "unsure", if the value is a decision."""
-    return _LABELS.get(re.sub(r"(?<=[a-z])[\s_-]+", " ", value.strip().lower()))
+    words = unicodedata.normalize("NFKC", value).strip().rstrip(".!").lower()
+    return _LABELS.get(re.sub(r"(?<=[a-z])[\s_-]+", " ", words))
 
 
 def labels_in_cell(cell: str) -> list[str]:

@@ -5,7 +5,7 @@ from typing import Any, BinaryIO
 
 from lxml.etree import _Element
 
-from pipelines.paper import Paper, Record
+from pipelines.paper import Paper, Record, Unreadable
 from pipelines.readers import fields, safe_xml
 from pipelines.readers.markup import strip_markup
 
@@ -15,7 +15,7 @@ Result = dict[str, Any]
 
 def read_europepmc_xml(stream: BinaryIO) -> Iterator[Record]:
     for result in safe_xml.elements(stream, ("result",), ROOTS, "a Europe PMC reply"):
-        yield to_paper(_as_json(result) or {})
+        yield to_record(_as_json(result) or {})
 
 
 def _as_json(element: _Element) -> Any:
@@ -26,7 +26,14 @@ def _as_json(element: _Element) -> Any:
     return {child.tag: _as_json(child) for child in element.iterchildren("*")}
 
 
-def to_paper(result: Result) -> Paper:
+def to_record(result: Result) -> Paper | Unreadable:
+    try:
+        return _paper(result)
+    except (KeyError, TypeError, AttributeError) as error:
+        return Unreadable(str(result.get("id", "a result")), f"a field is missing or of another kind: {error}")
+
+
+def _paper(result: Result) -> Paper:
     source, own_id = result.get("source"), str(result.get("id", ""))
     issue = result.get("journalInfo") or result
     paper = Paper(
@@ -50,6 +57,8 @@ def to_paper(result: Result) -> Paper:
         keywords=[strip_markup(word) for word in _at(result, "keywordList", "keyword") if word],
     )
     paper.id = paper.pmid or paper.pmcid or paper.doi or own_id
+    if not paper.text:  # a list of identifiers, whose papers are still to be fetched
+        paper.origin = "file"
     paper.journal = paper.journal or _at(result, "bookOrReportDetails", "publisher") or ""
     types = _at(result, "pubTypeList", "pubType") or fields.split_list(result.get("pubType") or "")
     fields.set_publication_types(paper, types)

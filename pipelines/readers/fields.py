@@ -56,6 +56,12 @@ def clean_pmid(value: str) -> str | None:
     return match and re.sub(r"\D", "", match[1] or match[2])
 
 
+def likely_pmid(value: str) -> str | None:
+    """For a number that nothing calls a PMID. A short one is more likely a year, a score or a file's own count."""
+    pmid = clean_pmid(value)
+    return pmid if pmid and len(pmid) >= 5 else None
+
+
 def not_a_pmid(value: str) -> str:
     if re.match(r"\d[.,]\d+e\+?\d+", value, re.IGNORECASE):
         return f'a spreadsheet has rounded the PMID to "{value}"; format the column as text and save it again'

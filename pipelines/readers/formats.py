@@ -19,7 +19,7 @@ _XML_READERS = {
 }
 _XML = re.compile(rb"\s*<[?!A-Za-z]")
 _JSON = re.compile(rb'\s*(?:\{\s*["}]|\[\s*(?:[\[{"\]]|\d+\s*,|\d+\s*\]\s*\Z))')
-_MEDLINE = re.compile(r"^(?:PMID- *\d|OWN - )", re.MULTILINE)
+_MEDLINE = re.compile(r"^[ \t]*(?:PMID- *\d|OWN - )", re.MULTILINE)
 _PUBMED_TEXT = re.compile(r"\s*1[.:] \w")
 _CITED_PMID = re.compile(r"^PMID: (\d+)|\. PMID:\s+(\d+)[.;](?:\s+PMCID:\s+PMC\d+\.)?\s*$", re.MULTILINE)
 _OTHER_CITATIONS = re.compile(r"\A\s*(?:%0 |FN (?:Clarivate|Thomson|ISI)|\{\\rtf)|^@\w+\s*\{[^,\s]*,\s*$", re.MULTILINE)
@@ -64,7 +64,7 @@ def decode(content: bytes) -> str:
     """The text, with "\\n" for every kind of line break."""
     from bs4 import UnicodeDammit
 
-    text = UnicodeDammit(content, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
+    text = UnicodeDammit(content or b"\n", user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     sample = text[:10_000]
     if len(_CONTROL.findall(sample)) > 2 + len(sample) // 50:
         raise InputError("it is neither text nor a known format; if it is text, save it as UTF-8")

@@ -11,7 +11,7 @@ from pipelines.errors import InputError
 from pipelines.paper import Paper, Passage, Record, Unreadable
 from pipelines.readers import fields, safe_xml
 from pipelines.readers.markup import text_of
-from pipelines.readers.passages import section_named
+from pipelines.readers.passages import REFERENCE_HEADINGS, section_named
 
 ROOTS = ("article", "pmc-articleset", "OAI-PMH")
 _FIGURES = frozenset({
@@ -132,7 +132,7 @@ def _abstract(abstract: _Element) -> str:
             parts.append(f"{label}: {_abstract(part)}" if label else _abstract(part))
         elif not (text := text_of(part, without=_FIGURES)).startswith("DOI:"):
             parts.append(text)
-    return " ".join(filter(None, parts))
+    return " ".join(filter(None, parts)) if parts else text_of(abstract, without=_FIGURES | {"title"})
 
 
 def _passages(element: _Element, section: Section, heading: str) -> list[Passage]:
@@ -147,14 +147,16 @@ def _walk(element: _Element, section: Section, heading: str) -> Iterator[Passage
         yield Passage(text_of(element, without=_SET_APART), section, heading)
         yield from _walk_set_apart(element, section, heading)
         return
-    if tag == "tr":
-        cells = [text_of(cell) for cell in element.iterchildren("td", "th")]
+    if tag == "tr" or tag.rpartition("}")[2] == "row":  # XHTML's or OASIS's
+        cells = [text_of(cell) for cell in element.iterchildren("td", "th", "{*}entry")]
         yield Passage(" | ".join(cells) if any(cells) else "", "table", heading)
         return
     if tag in _FIGURES:
         section = "table" if tag == "table-wrap" else "legend"
         heading = text_of(element.find("label")) or heading
     elif tag in _SECTIONS and (title := text_of(element.find("title"))):
+        if title.lower() in REFERENCE_HEADINGS:
+            return
         kind = section_named(title)
         if section == "other" and not heading:
             section = kind if kind != "other" else section_named(element.get("sec-type", ""))

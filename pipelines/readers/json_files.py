@@ -85,7 +85,7 @@ def _records(content: bytes | Raw, place: str) -> Iterator[Record]:
         elif value.documents is not None or value.pubtator is not None:
             yield from _each(value.documents or value.pubtator or [])
         elif value.results is not None:
-            yield from map(europepmc.to_paper, value.results.result)
+            yield from map(europepmc.to_record, value.results.result)
         elif value.passages and not (value.text or value.abstract):
             yield bioc.to_record(msgspec.json.decode(content, type=bioc.BiocDocument, strict=False), place)
         else:

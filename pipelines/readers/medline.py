@@ -1,17 +1,19 @@
 """Reads MEDLINE text, which PubMed saves as .nbib or .txt."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
 from Bio import Medline
 
+from pipelines.errors import InputError
 from pipelines.paper import Paper, Record
 from pipelines.readers import fields
 from pipelines.readers.markup import strip_markup
 
 _RECORD_START = re.compile(r"^\ufeff?(?=PMID-)|\n\n(?=OWN - )", re.MULTILINE)
-_WRAP = re.compile(r"(?<!\n)\n++[ \t]+")
+_WRAP = re.compile(r"(?<!\n)(?:\n++[ \t]+|\n(?![A-Z][A-Z ]{3}-|\n|\Z))")
 _FIELD = re.compile(r"^[A-Z][A-Z ]{3}- .*\S", re.MULTILINE)
 _LINKS = {
     "RIN": "retraction in",
@@ -26,7 +28,17 @@ _LINKS = {
 
 
 def read_medline(text: str) -> Iterator[Record]:
-    for number, entry in enumerate(_RECORD_START.split(text)[1:], 1):
+    entries = _RECORD_START.split(text)[1:] or _RECORD_START.split(textwrap.dedent(text))[1:]
+    if not entries:
+        raise InputError('no line of the MEDLINE text begins with "PMID-"')
+    for number, entry in enumerate(entries, 1):
+        # PubMed ends every journal record with its source.
+        if (
+            number == len(entries)
+            and "\nOWN - " in entry
+            and not (entry.endswith("\n") or "\nSO  - " in entry or "\nBTI - " in entry)
+        ):
+            raise InputError(f'it is cut off: record {number} has no "SO  -" line')
         # Biopython would take each line of a wrapped link or keyword for an item of its own.
         lines = _FIELD.findall(_WRAP.sub(" ", entry))
         for record in Medline.parse(lines):

@@ -19,7 +19,8 @@ _NUMBERED_IN = {"gene": "NCBIGene", "species": "NCBITaxon"}
 
 
 def entity_type(name: str) -> str:
-    return _TYPES.get(name.lower(), name.lower())
+    name = name.strip().lower()
+    return _TYPES.get(name, name)
 
 
 def written_type(type: str) -> str:

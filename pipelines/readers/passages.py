@@ -1,14 +1,19 @@
 """Lays a text out as a paper's title, abstract and body, without moving any character."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 
-from pipelines.document import Block, Document, Entity, Section, Span
+import msgspec
+
+from pipelines.document import Block, Document, Entity, Relation, Section, Span
 from pipelines.errors import InputError
 from pipelines.paper import Paper, Passage
 
 LONGEST_TITLE = 1000
 LONGEST_ABSTRACT = 8000
+REFERENCE_HEADINGS = ("references", "literature cited", "bibliography")
 _SECTION_WORDS: list[tuple[Section, re.Pattern[str]]] = [
     ("legend", re.compile(r"^fig|legend|caption")),
     ("table", re.compile(r"^table")),
@@ -51,7 +56,8 @@ def set_passages(paper: Paper, passages: list[Passage]) -> None:
     paper.abstract = "\n".join(abstract)
 
 
-def set_given(paper: Paper, entities: list[Entity], sentences: list[Span]) -> None:
+def set_given(paper: Paper, entities: list[Entity], sentences: list[Span], relations: Iterable[Any] = ()) -> None:
+    """`relations` are in the annotation format. Any that is not, or does not join two of the mentions, is left out."""
     if not entities and not sentences:
         return
     length = len(paper.text)
@@ -59,3 +65,9 @@ def set_given(paper: Paper, entities: list[Entity], sentences: list[Span]) -> No
         if not 0 <= start <= end <= length:
             raise InputError(f"the offsets {start}-{end} lie outside the text, which has {length} characters")
     paper.given = Document(paper.id, paper.text, sentences=sentences, entities=entities)
+    mentions = {entity.id for entity in entities}
+    for details in relations:
+        with suppress(msgspec.ValidationError):
+            relation = msgspec.convert(details, Relation, strict=False)
+            if mentions >= {relation.head, relation.tail}:
+                paper.given.relations.append(relation)

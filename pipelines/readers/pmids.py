@@ -11,7 +11,6 @@ from pipelines.readers.table import columns_of
 
 _PREFIX = re.compile(r"\bpmid[:\s]+|\[(?:pmid|uid)\]|(?:^|\s)#.*|\bOR\b|[\"\ufeff]|^\s*(?:[*•-]|\d{1,4}[.)])\s", re.I)
 _CELL_BREAK = re.compile(r"[,;|\t]")
-_SHORTEST_LIKELY_PMID = 5  # a shorter number beside a PMID may be a year or a score
 
 
 def is_pmid_list(lines: Iterable[str]) -> bool:
@@ -34,27 +33,23 @@ def read_pmid_list(lines: Iterable[str]) -> Iterator[Record]:
 
 
 def _papers(line: str) -> list[Paper]:
-    if paper := _paper(line):
+    if not line.endswith(",0") and (paper := _paper(line)):  # that is a decision, not a decimal comma
         return [paper]
     cells = [cell.strip() for cell in _CELL_BREAK.split(line) if cell.strip()]
     if len(cells) == 1:
         cells = line.split(maxsplit=1)
     first, *rest = cells
     labels = agreed(rest)
-    if labels and (paper := _paper(first)) and not any(map(_is_likely_pmid, rest)):
+    if labels and (paper := _paper(first)) and not any(map(fields.likely_pmid, rest)):
         paper.labels = labels
         return [paper]
     words = " ".join(cells).split()
     papers = [paper for word in words if (paper := _paper(word))]
     if len(papers) == len(words):
-        is_uniform = len({_is_likely_pmid(word) for word in words if word.isdigit()}) <= 1
+        is_uniform = len({bool(fields.likely_pmid(word)) for word in words if word.isdigit()}) <= 1
         return papers if is_uniform else []
-    is_followed_by_remarks = _is_likely_pmid(first) and not any(map(_is_likely_pmid, words[1:]))
+    is_followed_by_remarks = fields.likely_pmid(first) and not any(map(fields.likely_pmid, words[1:]))
     return papers[:1] if is_followed_by_remarks and _CELL_BREAK.search(line) else []
-
-
-def _is_likely_pmid(word: str) -> bool:
-    return len(fields.clean_pmid(word) or "") >= _SHORTEST_LIKELY_PMID
 
 
 def _paper(word: str) -> Paper | None:

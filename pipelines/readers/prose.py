@@ -8,7 +8,7 @@ from pipelines.document import Section
 from pipelines.paper import Paper, Passage, Record
 from pipelines.readers import fields
 from pipelines.readers.markup import tidy
-from pipelines.readers.passages import LONGEST_ABSTRACT, LONGEST_TITLE, section_named
+from pipelines.readers.passages import LONGEST_ABSTRACT, LONGEST_TITLE, REFERENCE_HEADINGS, section_named
 
 _HEADING = re.compile(
     r"[\dIVX.| ]*(abstract|summary|introduction|background|(?:materials? (?:and|&) )?methods(?: and materials)?|"
@@ -18,7 +18,6 @@ _HEADING = re.compile(
 )
 _LEGEND = re.compile(r"(?:Fig(?:ure|\.)?|FIG(?:URE|\.)?|Table|TABLE) ?S?\d+ ?[.:|]? [A-Z]")
 _RUN_IN_ABSTRACT = re.compile(r"abstract\s*[:.—]\s*", re.IGNORECASE)
-_REFERENCES = ("references", "literature cited", "bibliography")
 _WIDEST_WRAPPED_LINE = 200
 
 
@@ -51,7 +50,7 @@ def set_prose(paper: Paper, lines: list[str]) -> None:
             paper.body.append(Passage(paragraph, "table" if paragraph[0] == "T" else "legend", heading))
         elif section == "abstract" and len(paper.abstract) + len(paragraph) <= LONGEST_ABSTRACT // 2:
             paper.abstract = f"{paper.abstract} {paragraph}".lstrip()
-        elif heading.lower() not in _REFERENCES:
+        elif heading.lower() not in REFERENCE_HEADINGS:
             section = "other" if section == "abstract" else section
             paper.body.append(Passage(paragraph, section, heading))
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from pipelines.errors import InputError
-from pipelines.paper import Paper, Record, Unreadable
+from pipelines.paper import Paper, Passage, Record, Unreadable
 from pipelines.readers import fields, limits
 from pipelines.readers.cells import unguard
 from pipelines.readers.decisions import labels_in_cell, labels_in_note
@@ -42,7 +42,7 @@ _NAMES = {
     "extra": "extra",
     "decision": "decision, asreview label, final included, label included, included label, included final, included, "
     "included flag, include, relevant, is relevant, relevance, label, labels, final decision, screening decision, "
-    "verdict, accepted, class, label abstract screening, topics, topic",
+    "verdict, accepted, curatable, class, label abstract screening, topics, topic",
     "exclusion": "excluded, exclude, irrelevant, rejected",
 }
 _CONTENT = {"pmid", "pmcid", "doi", "title", "abstract", "text"}
@@ -173,6 +173,9 @@ def _record(row: Row, columns: Columns, width: int, place: str) -> Paper | Unrea
         fields.add_named_flag(paper, flag)
     if cells["text"] and not paper.abstract:
         set_text(paper, "\n".join(filter(None, (paper.title, cells["text"]))))
+    elif len(cells["text"]) > len(paper.abstract):
+        lines = map(tidy, cells["text"].replace(cells["abstract"], "", 1).split("\n"))
+        paper.body = [Passage(line) for line in lines if line not in paper.title]
     excluded = [_OPPOSITE.get(label, label) for label in labels_in_cell(cells["exclusion"])]
     paper.labels = labels_in_cell(cells["decision"]) or excluded
     if paper.labels or not (noted := labels_in_note(cells["note"])):

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pipelines.document import Entity
+from pipelines.document import Entity, Relation
 from pipelines.errors import InputError
 from pipelines.paper import Paper, Unreadable
 from pipelines.readers import read_records
-from pipelines.readers.europepmc import to_paper
+from pipelines.readers.europepmc import to_record
 from pipelines.readers.passages import set_text
 
 
@@ -75,8 +75,8 @@ FT = Entity("T1", "gene", 13, 15, ["NCBIGene:842859"])
 
 @pytest.mark.parametrize("start", [13, 15], ids=["characters", "bytes"])
 def test_bioc_and_pubtator_offsets(read, start):
-    pubtator = f"12|t|α and β\n12|a|Then FT rose.\n12\t{start}\t{start + 2}\tFT\tGene\t842859\n12\tBind\t1\t2\n"
-    bioc_xml = f"""<collection><document><id>12</id>
+    pubtator = f"12345|t|α and β\n12345|a|Then FT rose.\n12345\t{start}\t{start + 2}\tFT\tGene\t842859\n"
+    bioc_xml = f"""<collection><document><id>12345</id>
         <passage><infon key="type">title</infon><offset>0</offset><text>α and β</text></passage>
         <passage><infon key="type">abstract</infon><offset>{start - 5}</offset><text>Then FT rose.</text>
           <annotation id="T1"><infon key="type">Gene</infon><infon key="identifier">842859</infon>
@@ -90,9 +90,9 @@ def test_bioc_and_pubtator_offsets(read, start):
         {"infons": {"type": "title"}, "offset": 0, "text": "α and β"},
         {"infons": {"type": "abstract"}, "offset": start - 5, "sentences": [sentence]},
     ]
-    for content in (pubtator, bioc_xml, json.dumps({"documents": [{"id": "12", "passages": passages}]}, indent=2)):
+    for content in (pubtator, bioc_xml, json.dumps({"documents": [{"id": "12345", "passages": passages}]}, indent=2)):
         [paper] = read(content)
-        assert (paper.pmid, paper.title, paper.abstract, paper.body) == ("12", "α and β", "Then FT rose.", [])
+        assert (paper.pmid, paper.title, paper.abstract, paper.body) == ("12345", "α and β", "Then FT rose.", [])
         assert paper.given.entities == [FT]
     assert paper.given.sentences == [(8, 21)]
 
@@ -100,5 +100,40 @@ def test_bioc_and_pubtator_offsets(read, start):
 def test_a_europe_pmc_preprint_names_its_journal_version():
     links = {"commentCorrection": [{"source": "MED", "id": "5", "type": "Preprint of"}]}
     result = {"id": "PPR1", "source": "PPR", "doi": "10.5555/X", "title": "On <i>ft</i>", "abstractText": "P<0.01"}
-    paper = to_paper({**result, "commentCorrectionList": links})
+    paper = to_record({**result, "commentCorrectionList": links})
     assert (paper.id, paper.preprint, paper.same_as, paper.text) == ("10.5555/x", True, ["pmid:5"], "On ft\nP<0.01")
+
+
+def test_a_malformed_europe_pmc_result_costs_only_itself(read):
+    results = [{"id": "1", "source": "MED", "title": 3}, {"id": "2", "source": "MED"}]
+    bad, listed = read(json.dumps({"resultList": {"result": results}}))
+    assert (type(bad), listed) == (Unreadable, Paper("2", pmid="2"))
+
+
+def test_a_files_own_count_is_no_pmid(read):
+    bioc = "<collection><document><id>1</id><passage><text>Made up.</text></passage></document></collection>"
+    assert [(paper.id, paper.pmid) for paper in read("1|t|Made up.\n") + read(bioc)] == [("1", None)] * 2
+
+
+def test_relations_are_read_with_their_mentions(read):
+    text, spans = "CO rose, and CO binds FT.", [(0, "CO", 1), (13, "CO", 1), (22, "FT", 2)]
+    pubtator = f"a|t|{text}\n" + "".join(f"a\t{at}\t{at + 2}\t{name}\tGene\t{gene}\n" for at, name, gene in spans)
+    [paper] = read(pubtator + "a\tBind\t1\t2\tNovel\na\tBind\t1\t77\n")
+    assert paper.given.relations == [Relation(type="Bind", head="T2", tail="T3")]
+
+    mentions = "".join(
+        f'<annotation id="A{at}"><infon key="type"> Gene</infon><location offset="{at}" length="2"/></annotation>'
+        for at, _, _ in spans
+    )
+    [paper] = read(f"""<collection><document><id>a</id><passage><text>{text}</text>{mentions}
+        <relation><infon key="relation">PPI</infon><node refid="A13" role="Arg1"/><node refid="A22"/></relation>
+        </passage>
+        <relation><infon key="type">regulation</infon><infon key="negated">true</infon>
+          <node refid="A22" role="tail"/><node refid="A0" role="head"/></relation>
+        <relation><infon key="type">lost</infon><node refid="A0"/><node refid="B"/></relation>
+        </document></collection>""")
+    assert {entity.type for entity in paper.given.entities} == {"gene"}
+    assert paper.given.relations == [
+        Relation(type="PPI", head="A13", tail="A22"),
+        Relation(type="regulation", head="A0", tail="A22", negated=True),
+    ]

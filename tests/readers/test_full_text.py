@@ -104,3 +104,14 @@ def test_pdf(read):
 def test_a_pdf_without_text_is_refused(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_rarer_forms_of_abstract_table_and_references(read):
+    [paper] = read("""<article xmlns:o="urn:oasis"><front><article-meta>
+        <abstract><title>Summary</title>No <italic>paragraph</italic>.</abstract></article-meta></front><body>
+        <table-wrap><o:table><o:tbody><o:row><o:entry>FT</o:entry><o:entry>3</o:entry></o:row></o:tbody></o:table>
+        </table-wrap><sec><title>References</title><p>Example A (2020).</p></sec></body></article>""")
+    assert (paper.abstract, [(part.text, part.section) for part in paper.body]) == (
+        "No paragraph.",
+        [("FT | 3", "table")],
+    )

@@ -212,3 +212,30 @@ def test_folders_are_listed_in_order(tmp_path):
     assert list_files([tmp_path]) == [tmp_path / "a/1.xml", tmp_path / "b/2.xml.gz"]
     with pytest.raises(InputError, match="no such file"):
         list_files([tmp_path / "absent"])
+
+
+@pytest.mark.parametrize("separator", [",", ", ", ";", "\t", " "])
+@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("Yes.", "ｎｏ")])
+def test_a_list_keeps_both_kinds_of_decision(read, separator, yes, no):
+    papers = read(f"31000001{separator}{yes}\n31000002{separator}{no}\n")
+    assert [(paper.pmid, *paper.labels) for paper in papers] == [("31000001", "relevant"), ("31000002", "irrelevant")]
+
+
+def test_a_full_text_column_beside_the_abstract_is_the_body(read):
+    whole, flagged = read('Title,Abstract,Full text\nT,In short.,"T\nIn short.\nAt length."\nU,In short.,yes\n')
+    assert (whole.text, flagged.text) == ("T\nIn short.\nAt length.", "U\nIn short.")
+
+
+NBIB = "PMID- 31000001\nOWN - NLM\nTI  - A made-up\n      title\nAB  - An abstract.\nSO  - Made Up. 2020.\n"
+
+
+@pytest.mark.parametrize("content", [NBIB.replace("      ", ""), "  " + NBIB.replace("\n", "\n  "), NBIB.strip()])
+def test_medline_as_it_is_copied_from_a_page(read, content):
+    assert [paper.text for paper in read(content)] == ["A made-up title\nAn abstract."]
+
+
+def test_cut_off_medline_gives_no_half_abstract(save):
+    records = []
+    with pytest.raises(InputError, match="cut off: record 2"):
+        records += read_records(save(NBIB + "\n" + NBIB.partition("tract")[0]))
+    assert len(records) == 1
