@@ -8,6 +8,7 @@ from msgspec import Struct
 from monitor.ledger.decisions import Decision
 from monitor.ledger.papers import Fate, PaperState
 from monitor.ledger.verdicts import Taken
+from monitor.logs import redact
 from monitor.mail.outbox import Outbox
 from monitor.planning import watch_rules
 from monitor.workspace import Workspace
@@ -145,7 +146,7 @@ def _never_seen(workspace: Workspace, identifier: str) -> Story:
         try:
             _ask_pubmed(workspace, pmid, story)
         except LitwatchError as error:
-            story.steps.append(Step("source", None, f"PubMed could not be asked why: {error}"))
+            story.steps.append(Step("source", None, redact(f"PubMed could not be asked why: {error}")))
     return story
 
 

@@ -46,6 +46,8 @@ def crawl(
         for name in watches:
             if watches[name].query:
                 reports[name].error = _failure_of(partial(new_papers, run, name))
+            elif watches[name].preprints and watches[name].preprint_query:  # its only source, and so no extra
+                reports[name].error = _failure_of(partial(new_preprints, run, name))
         if settings.bulk.follow and not only:
             _follow(run, workspace)
         for extra, step in _extras(run, workspace, with_changes=not only):
@@ -83,7 +85,7 @@ def _extras(run: Run, workspace: Workspace, with_changes: bool) -> Iterator[tupl
     working = run.working_queries()
     pubmed_is_down = not working and any(watch.query for watch in run.watches.values())
     for name, watch in run.watches.items():
-        if watch.preprints and (watch.query or watch.preprint_query):
+        if watch.preprints and watch.query:
             yield f"preprints for {name}", partial(new_preprints, run, name)
         if watch.cited_by and not pubmed_is_down:
             yield f"cited papers for {name}", partial(cited_papers, run, workspace, name)

@@ -89,3 +89,13 @@ def test_a_tag_without_an_equivalent_asks_for_a_query_of_its_own(crawler, standi
     assert "preprint_query" in crawler.run().failed_extras["preprints for roots"]
     crawler.configure(watch + 'preprint_query = "TITLE:root"')
     assert crawler.run().watches["roots"].new == 1
+
+
+@pytest.mark.parametrize(("query", "ok"), [("root", True), ("", False)])
+def test_preprints_are_an_extra_unless_they_are_all_that_a_watch_has(crawler, standin, query, ok):
+    crawler.configure(f'[watch.roots]\nquery = "{query}"\npreprints = true\npreprint_query = "root"')
+    standin.add_preprint(Preprint(1, "A made-up root"))
+    standin.down = {"europepmc"}
+    assert crawler.run().ok == ok
+    standin.recover()
+    assert crawler.run().watches["roots"].new == 1
