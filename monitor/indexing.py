@@ -34,15 +34,24 @@ def entries(ledger: Ledger, ids: Iterable[str]) -> list[IndexEntry]:
 def sync_index(workspace: Workspace) -> None:
     """Raises ServiceError if the index is down; its papers then stay queued."""
     with workspace.writing():
-        ledger, index = workspace.ledger, workspace.index
-        identity = index.identity()
-        if identity is None or identity != ledger.state.get(IDENTITY):  # new, dropped, or not ours
-            reindex(workspace)
-        with progress_bar("Indexing", len(ledger.to_index)) as bar:
-            while queued := ledger.to_index.peek(BATCH):
-                _write(ledger, index, list(queued), replacing=True)
-                ledger.to_index.finish(queued.values())
-                bar.update(len(queued))
+        ensure_index(workspace)
+        with progress_bar("Indexing", len(workspace.ledger.to_index)) as bar:
+            while written := index_batch(workspace.ledger, workspace.index):
+                bar.update(written)
+
+
+def ensure_index(workspace: Workspace) -> None:
+    identity = workspace.index.identity()
+    if identity is None or identity != workspace.ledger.state.get(IDENTITY):  # new, dropped, or not ours
+        reindex(workspace)
+
+
+def index_batch(ledger: Ledger, index: Index) -> int:
+    """Writes the papers that have waited longest, and returns how many. The caller is the workspace's writer."""
+    if queued := ledger.to_index.peek(BATCH):
+        _write(ledger, index, list(queued), replacing=True)
+        ledger.to_index.finish(queued.values())
+    return len(queued)
 
 
 def reindex(workspace: Workspace) -> int:

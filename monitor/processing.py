@@ -2,13 +2,14 @@
 
 from collections import Counter, deque
 from collections.abc import Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 
 import msgspec
 
 from monitor import shutdown
-from monitor.indexing import sync_index
+from monitor.indexing import ensure_index, index_batch, sync_index
 from monitor.ledger.papers import PaperState
 from monitor.outcomes import make_jobs, record_outcomes
 from monitor.planning import make_plan
@@ -23,7 +24,7 @@ from pipelines.workers import Workers
 
 SMALLEST_SHARD, LARGEST_SHARD = 100, 600  # papers; each Beam run has a fixed cost
 SHARD_CHARACTERS = 1_200_000
-INDEX_EVERY = 4000  # papers
+INDEX_EVERY = 3000  # papers
 
 
 class Processed(msgspec.Struct):
@@ -55,17 +56,21 @@ def processor(workspace: Workspace, *, indexing: bool = True) -> Iterator["Proce
     with workspace.writing():
         plan = make_plan(workspace)
         _rejudge_changed_watches(workspace, plan)
-        with Workers(partial(run_shard, plan), workspace.settings.analysis.workers) as workers:
-            yield Processor(workspace, plan, workers, indexing)
+        with (
+            ThreadPoolExecutor(1) as indexer,
+            Workers(partial(run_shard, plan), workspace.settings.analysis.workers) as workers,
+        ):
+            yield Processor(workspace, plan, workers, indexer if indexing else None)
 
 
 class Processor:
-    def __init__(self, workspace: Workspace, plan: Plan, workers: Workers[Shard], indexing: bool) -> None:
+    def __init__(self, workspace: Workspace, plan: Plan, workers: Workers[Shard], indexer: Executor | None) -> None:
         self.plan = plan
         self._workspace = workspace
         self._ledger = workspace.ledger
         self._workers = workers
-        self._indexing = indexing
+        self._indexer = indexer
+        self._index_write: Future[int] | None = None
         self._ready: deque[Shard] = deque()
         self._last_serial = 0
         self._done = Processed()
@@ -78,13 +83,18 @@ class Processor:
         self._drain()
         self._ledger.queue_outdated(self.plan.models.version, outdated)
         self._drain()
-        self._index()
+        if self._indexer:
+            with self._index_may_fail():
+                self._await_index()
+                sync_index(self._workspace)
+                self._done.index_error = None
         return self._done
 
     def _drain(self) -> None:
         with progress_bar("Analysing", len(self._ledger.to_analyse)) as bar:
             while self._ready or self._workers.busy or self._ledger.to_analyse.peek(1, self._last_serial):
-                bar.update(self._step(timeout=0.25, at_least=1))
+                # A few papers are done sooner by waiting for a worker than by starting another.
+                bar.update(self._step(timeout=0.25, at_least=SMALLEST_SHARD if self._workers.busy else 1))
 
     def _step(self, timeout: float, at_least: int) -> int:
         shutdown.check()
@@ -99,8 +109,8 @@ class Processor:
         for shard, result in finished:
             if result or len(shard.jobs) == 1:
                 done += self._record(result or self._retry_alone(shard))
-        if len(self._ledger.to_index) >= INDEX_EVERY and not self._done.index_error:
-            self._index()
+        with self._index_may_fail():
+            self._index_meanwhile()
         return done
 
     def _prepare(self, at_least: int) -> bool:
@@ -137,12 +147,24 @@ class Processor:
         failed = msgspec.structs.replace(shard.jobs[0], document=None, error="it crashed the worker that read it")
         return result or Shard(shard.name, [failed])
 
-    def _index(self) -> None:
-        if not self._indexing:
+    def _index_meanwhile(self) -> None:
+        """In a thread, since most of a write is waiting for the index, and the workers need feeding."""
+        if not self._indexer or self._done.index_error or (self._index_write and not self._index_write.done()):
             return
+        self._await_index()
+        if len(self._ledger.to_index) >= INDEX_EVERY:
+            ensure_index(self._workspace)
+            self._index_write = self._indexer.submit(index_batch, self._ledger, self._workspace.index)
+
+    def _await_index(self) -> None:
+        write, self._index_write = self._index_write, None
+        if write:
+            write.result()
+
+    @contextmanager
+    def _index_may_fail(self) -> Iterator[None]:
         try:
-            sync_index(self._workspace)
-            self._done.index_error = None
+            yield
         except ServiceError as error:
             self._done.index_error = str(error)
 
