@@ -3,7 +3,9 @@
 python benchmarks/relations.py DATA
 """
 
+import time
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 
 import click
@@ -11,6 +13,8 @@ import click
 from pipelines.document import Document, Relation, Span
 from pipelines.entities.tagger import EntityTagger
 from pipelines.evaluation import Result, accuracy, score_pairs, span
+from pipelines.paper import Paper
+from pipelines.readers import read_records
 from pipelines.relations.extractor import MODEL_FOLDER, RelationExtractor
 from pipelines.training.corpora import Row, is_development
 from pipelines.training.relations.baselines import connectivity_baselines
@@ -27,6 +31,7 @@ BENCHMARKS = (
     ("drugprot", {"production", "consumption"}, True),
 )
 SURE = 0.9
+ORDINARY = "pubmed/bulk/2021/updatefiles/pubmed21n1298.xml.gz"
 
 
 def results(data: Path, extractor: RelationExtractor) -> Iterator[Result]:
@@ -63,9 +68,7 @@ def results(data: Path, extractor: RelationExtractor) -> Iterator[Result]:
         )
 
     rows = development("whitetext_re")
-    documents = [Document(row["id"], row["text"]) for row in rows]
-    SPLITTER.annotate(documents)
-    EntityTagger().annotate(documents)
+    documents = _tagged([Document(row["id"], row["text"]) for row in rows])
     extractor.annotate(documents)
     yield Result(
         "whitetext_re",
@@ -75,6 +78,21 @@ def results(data: Path, extractor: RelationExtractor) -> Iterator[Result]:
     )
 
     yield from connectivity_baselines("whitetext_re", corpus_rows(data, "whitetext_re", "neuro"), rows)
+
+
+def _tagged(documents: list[Document]) -> list[Document]:
+    SPLITTER.annotate(documents)
+    EntityTagger().annotate(documents)
+    return documents
+
+
+def milliseconds_per_abstract(data: Path, model: Path) -> float:
+    """Processor time, with the loading of the models."""
+    papers = (record for record in read_records(data / ORDINARY) if isinstance(record, Paper) and record.abstract)
+    documents = _tagged([paper.to_document() for paper in islice(papers, 0, None, 15)])
+    start = time.process_time()
+    RelationExtractor(model).annotate(documents)
+    return 1000 * (time.process_time() - start) / len(documents)
 
 
 def _found(rows: Sequence[Row], documents: Sequence[Document]) -> Iterator[tuple[Row, Relation, bool]]:
@@ -102,6 +120,7 @@ def main(data: Path, model: Path) -> None:
     for *labels, score in results(data, RelationExtractor(model)):
         figures = ("" if value is None else f"{value:.1f}" for value in (score.score, score.precision, score.recall))
         click.echo("\t".join(map(str, (*labels, *figures, score.n))))
+    click.echo(f"An ordinary abstract takes {milliseconds_per_abstract(data, model):.1f} ms.", err=True)
 
 
 if __name__ == "__main__":

@@ -60,6 +60,11 @@ UNDOING = re.compile(
     r" (?:\w+ly )?(?:destroy|abolish|disrupt|prevent|impair|interfere|block)\w* (?:\w+ ){0,3}"
     r"(?:binding|interaction|association|ability|capacity)"
 )
+# "B is not expressed in A mutants" says that A activates B.
+LOST_IN_MUTANT = re.compile(
+    r" (?:be )?(?:(?:detect|express|induc|observ|transcrib|found|seen|activat|up)\w* )?in (?:\w+ ){0,2}@"
+    r"(?: - \w+)? (?:- )?(?:mutant|knock|null|deficient|deletion)"
+)
 FINDING_VERB = re.compile(r" (?:to )?(?:detect|observe|find|see|show|reveal|demonstrate|support|confirm)\b")
 
 MODAL = _words(r"may|might|could(?! not| be (?:\w+ly )?\w+(?:ed|n)\b)|would")
@@ -71,10 +76,12 @@ HEDGED_LINK = _words(
     r"(?:targets?|interact\w+|partners?|substrates?|regulators?|projections?|connections?|role|link)"
 )
 ENQUIRY = _words(
-    r"whether|hypothesi[sz]\w+|speculat\w+|postulat\w+|possibility|(?:possible|likely|conceivable) that"
+    r"whether|propos\w+ that|hypothesi[sz]\w+|speculat\w+|postulat\w+|possibility|(?:possible|likely|conceivable) that"
     r"|(?:ask|test|determin|examin|investigat|assess|see|unclear|unknown)\w* if"
     r"|(?:to|we) (?:\w+ )?(?:test|examin|investigat|explor|evaluat|assess|determin|stud[yi]|analy[sz])\w* the (?:\w+ )?"
     r"(?:effects?|role|ability|involvement|influence)"
+    r"|(?:used|performed|conducted|employed|applied|carried out) to"
+    r" (?:detect|verify|validate|confirm|assess|determine|examine|test|predict|explore|investigate|evaluate)"
 )
 FINDING = _words(r"(?:found|find|show|showed|demonstrated?|observed|confirmed|revealed) that")
 OPEN_QUESTION = re.compile(
@@ -92,6 +99,13 @@ OTHER_BINDING = re.compile(
     r"|\bb(?:inds?|inding|ound) (?:\w+ ){0,4}(?:@ )?(?:gene )?(?:promoter|enhancer)"
     r"|associated with (?:\w+ )?(?:increased|decreased|reduced|elevated|high|low)|- associated"
 )
+# A mention that stands for DNA or RNA, not for the protein.
+NUCLEIC = re.compile(
+    r"@(?: \( @ \))?(?: (?:, |and |or )+@)* (?:gene |proximal )?"
+    r"(?:promoter|enhancer|chromatin|loc(?:us|i)|mrna|transcripts?\b|3 ['’′])"
+)
+NUCLEIC_PART = re.compile(r"(?:promoters?|enhancers?|utrs?|untranslated regions?)(?: regions?)? (?:\) )?of (?:the )?$")
+ITSELF = _words(r"auto\w+|self|itself|own|homo\w*mer\w*|homophilic|\w*(?:dimer|oligomer|multimer)\w*|feedback")
 BOTH_WAYS = _words(r"reciprocal\w*|interconnect\w*|bidirectional\w*|mutual\w*|between|connected")
 
 
@@ -154,6 +168,8 @@ class Wording:
             return False
         if UNDOING.match(text, end):  # "does not prevent binding of A to B"
             return False
+        if LOST_IN_MUTANT.match(text, end) and denial[0] not in ("unaffected", "unchanged", "unaltered", "dispensable"):
+            return False
         if end <= first:  # "No projection from A to B", "We did not detect binding of A to B"
             opens = NEGATIVE_OPENER.match(text, start) or FINDING_VERB.match(text, end)
             return bool(opens) and "," not in LISTED.sub("@", text[end:first])
@@ -171,7 +187,7 @@ class Wording:
         inside = max(first, start), last
         return bool(
             ENQUIRY.search(FINDING.split(text[self._clause(first)[0] : last])[-1])
-            or MODAL.search(text, *inside)
+            or ((modal := MODAL.search(text, *inside)) and not (modal[0] == "could" and FINDING.search(text, 0, last)))
             or HEDGE.search(text, *inside)
             or HEDGED_LINK.search(text, max(start, first - 30), min(end, last + 25))
             or MUTUAL_MODAL.match(text, last)
@@ -184,7 +200,13 @@ class Wording:
         return self.text[max(self._clause(first)[0], first - 50) : min(self._clause(last - 1)[1], last + 50)]
 
     def is_physical(self, extent: Span) -> bool:
+        ends = (extent[0], extent[1] - 1)
+        if any(NUCLEIC.match(self.text, at) or NUCLEIC_PART.search(self.text, 0, at) for at in ends):
+            return False
         return bool(BINDING.search(OTHER_BINDING.sub("", self._surroundings(extent))))
+
+    def is_reflexive(self, extent: Span) -> bool:
+        return bool(ITSELF.search(self._surroundings(extent)))
 
     def is_reciprocal(self, extent: Span) -> bool:
         return bool(BOTH_WAYS.search(self._surroundings(extent)))

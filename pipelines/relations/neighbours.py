@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import product
 
 from msgspec import structs
 
@@ -35,7 +34,10 @@ TRACER = re.compile(
     r"|[Ff]luoro-?[Gg]old|[Ff]ast [Bb]lue|cholera|CT[Bb]|biocytin|rabies|tritiated|DiI|\blabell?(?:ed|ing)"
 )
 SITE_LEAD = re.compile(r"(?:\b(?:in|into|within|to|involving)|\b[Ii]nject\w+(?: of)?) (?:the )?(?:[\w-]+ ){0,2}$")
-LABELLED = re.compile(r"\b(?:label(?:l?ed|l?ing)?|filled|traced)\b")
+SAME_INJECTION = re.compile(r"\b(?:[Tt]h(?:ese|is)|[Ss]uch) (?:\w+ )?(?:injections?|deposits?)\b(?! in)")
+LABELLED = re.compile(
+    r"\b(?:label(?:l?ed|l?ing)?|filled|traced|(?:retro|antero)grade\w*|terminal (?:fields?|plexus\w*))\b"
+)
 FOUND_IN = re.compile(r"\b(?:in|within|throughout|to|over|occupied)\b")
 FINDING_END = re.compile(r"\b(?:where|which|that|from|than)\b|$")
 CELLS = re.compile(r"\b(?:retrograde\w*|cells?|neurone?s|somata|perikarya)\b")
@@ -71,14 +73,18 @@ def _subject(text: str, sentence: Sentence, kind: str) -> Entity | None:
 def traced_connections(text: str, previous: Sentence, current: Sentence) -> Iterator[Relation]:
     """Tracer was injected into A, and labelled cells were found in B: then B projects to A."""
     found = _regions(text, current)
-    if not found or INJECTION.search(text, *current[0]) or not (sites := _injection_sites(text, previous)):
+    if not found or not (site := _injection_site(text, previous)):
+        return
+    if INJECTION.search(SAME_INJECTION.sub("", text[slice(*current[0])])):
         return
     wording = Wording(read_sentence(text, current[0], "brain_region-brain_region", found))
     if not (labelled := LABELLED.search(wording.text)) or not (place := FOUND_IN.search(wording.text, labelled.end())):
         return
     end = next(FINDING_END.finditer(wording.text, place.end())).start()
     retrograde, anterograde = (bool(what.search(wording.text, 0, place.start())) for what in (CELLS, TERMINALS))
-    for site, (index, region) in product(sites, enumerate(wording.view.mentions)):
+    if not (retrograde or anterograde):
+        retrograde, anterograde = (way in text[slice(*previous[0])].lower() for way in ("retrograd", "anterograd"))
+    for index, region in enumerate(wording.view.mentions):
         first, last = wording.extent((index, index))
         if place.end() < first < end and text[site.start : site.end].lower() != text[region.start : region.end].lower():
             head, tail = (region, site) if retrograde and not anterograde else (site, region)
@@ -98,9 +104,9 @@ def _regions(text: str, sentence: Sentence) -> list[Entity]:
     return [m for m in sentence[1] if m.type == "brain_region" and not ADJECTIVE.fullmatch(text, m.start, m.end)]
 
 
-def _injection_sites(text: str, sentence: Sentence) -> list[Entity]:
-    """Nothing if there are several, for then it is not known which of them gave the label."""
+def _injection_site(text: str, sentence: Sentence) -> Entity | None:
+    """None if there are several, for then it is not known which of them gave the label."""
     if not (injection := INJECTION.search(text, *sentence[0])) or not TRACER.search(text, *sentence[0]):
-        return []
+        return None
     sites = next(lists(text, [m for m in _regions(text, sentence) if m.start > injection.end()]), [])
-    return sites if len(sites) == 1 and SITE_LEAD.search(text, injection.start(), sites[0].start) else []
+    return sites[0] if len(sites) == 1 and SITE_LEAD.search(text, injection.start(), sites[0].start) else None

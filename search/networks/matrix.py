@@ -1,6 +1,6 @@
 """A network as a matrix of sources by targets, and its picture."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from math import log1p
 
 from lxml import etree
@@ -18,19 +18,25 @@ _PALEST, _DARKEST = (222, 235, 247), (8, 48, 107)
 def connectivity_matrix(network: Network, most: int | None = None) -> tuple[list[str], dict[tuple[int, int], int]]:
     """The names, and the distinct papers in each (source, target) cell. An edge without direction counts both ways.
 
-    It holds the brain connections if there are any, and else all edges.
+    It holds the brain connections if there are any, and else all edges. Regions that were rolled up to come first.
     """
     edges = [edge for edge in network.edges if edge.fact.type == "connectivity"] or network.edges
     papers: dict[tuple[str, str], set[str]] = defaultdict(set)
-    weight: Counter[str] = Counter()
+    citing: dict[str, set[str]] = defaultdict(set)
     for edge in edges:
         ends = edge.head.key, edge.tail.key
         for cell in [ends] if edge.fact.directed else [ends, ends[::-1]]:
             papers[cell].update(edge.papers)
-        weight.update(dict.fromkeys(ends, len(edge.papers)))
-    nodes = network.nodes
-    names = unique_names(nodes[key] for key, _ in weight.most_common(most))
-    place = {key: number for number, key in enumerate(sorted(names, key=lambda key: names[key].casefold()))}
+        for end in ends:
+            citing[end].update(edge.papers)
+    chosen = sorted(citing, key=lambda key: -len(citing[key]))
+    if most and len(chosen) > most:
+        # Of nodes that tie at the cut, none is more deserving than another.
+        chosen = [key for key in chosen if len(citing[key]) > len(citing[chosen[most]])] or chosen[:most]
+    names = unique_names(map(network.nodes.__getitem__, chosen))
+    rank = {key: number for number, key in enumerate(network.rolled_up_to)}
+    chosen.sort(key=lambda key: (rank.get(key, len(rank)), names[key].casefold()))
+    place = {key: number for number, key in enumerate(chosen)}
     cells = {(place[a], place[b]): len(found) for (a, b), found in papers.items() if a in place and b in place}
     return [names[key] for key in place], cells
 
@@ -50,7 +56,8 @@ def heat_map(network: Network) -> bytes:
     picture = tag.svg({**size, "viewBox": f"0 0 {width} {height}", "font-family": "sans-serif", "font-size": "12"})
     picture.append(tag.rect(size, fill="white"))
     picture.append(text("Papers that state a link from the row to the column", 8, 20, style="font-size:15px"))
-    note = f" Only the {_MOST_DRAWN} most cited are drawn." if len(names) == _MOST_DRAWN else ""
+    total = len(connectivity_matrix(network)[0])
+    note = f" Of {total:,} nodes, the {len(names)} most cited are drawn." if total > len(names) else ""
     picture.append(text(f"A link without a direction counts both ways.{note}", 8, 38, fill="#555"))
     for number, label in enumerate(labels):
         middle = number * _CELL + _CELL / 2 + 4
