@@ -63,14 +63,16 @@ def why(workspace: Workspace, identifier: str) -> Story:
     steps += _outcome(workspace, paper, fate)
     mailings = Outbox(ledger.db).history(key)
     for mailing in mailings:
-        what = "The paper" if mailing.about == "paper" else "A notice"
         when = f"was sent on {mailing.sent_at[:10]}" if mailing.sent_at else "waits in the outbox to go"
-        steps.append(Step("mail", bool(mailing.sent_at) or None, f"{what} {when} to {mailing.recipient}."))
+        steps.append(
+            Step("mail", bool(mailing.sent_at) or None, f"{_MAILED[mailing.about]} {when} to {mailing.recipient}.")
+        )
     if not mailings and fate.state == "analysed":
         steps.append(Step("mail", None, _why_unmailed(workspace, taken)))
     return Story(key, paper.pmid, paper.title, fate.state, steps)
 
 
+_MAILED = {"paper": "The paper", "retracted": "Word of its retraction", "concern": "Word of the concern"}
 _FLAGS = {
     "retracted": "It was retracted; its facts are left out of networks.",
     "concern": "It has an expression of concern.",

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.endurance.rig import models_kept_loaded
 from tests.standin import Article
 
 WATCHES = '[watch.roots]\nkeywords = ["root"]\n[watch.searching]\nquery = "nothing"'
@@ -76,9 +77,10 @@ def test_the_baseline_command_resumes_and_marks_nothing_for_mail(crawler, standi
     standin.delete(2)
     update = f"/pubmed/updatefiles/{standin.publish_update()}.md5"
     checksum = standin.files.pop(update)
-    assert "404" in litwatch("baseline", exit_code=1).output
-    standin.files[update] = checksum
-    litwatch("baseline")
+    with models_kept_loaded():
+        assert "404" in litwatch("baseline", exit_code=1).output
+        standin.files[update] = checksum
+        litwatch("baseline")
     assert len(downloads(standin)) == 3
     assert (crawler.taken(), crawler.news()) == ({1, 3}, set())
     assert crawler.ledger.papers.counts() == {"analysed": 2, "deleted": 1}
