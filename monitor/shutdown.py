@@ -1,7 +1,10 @@
-"""How background work learns that the daemon is ending."""
+"""How background work learns that the process is ending."""
 
 import os
+import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NoReturn
 
 stopping = threading.Event()
@@ -12,6 +15,23 @@ uninterrupted = threading.Lock()
 
 class Stopped(BaseException):
     """Ends a background job. What it had not finished is still queued in the ledger."""
+
+
+@contextmanager
+def on_signals() -> Iterator[None]:
+    """SIGTERM and Ctrl-C raise Stopped at once, or at the next check if mail is going out."""
+
+    def stop(*_: object) -> None:
+        stopping.set()
+        if not uninterrupted.locked():
+            raise Stopped
+
+    earlier = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def check() -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from monitor import shutdown
 from monitor.logs import redact, start_logging
 from pipelines.errors import LitwatchError
 from pipelines.runtime import collect_garbage_seldom
@@ -18,7 +19,10 @@ class _Commands(click.Group):
         collect_garbage_seldom()
         start_logging()
         try:
-            return super().invoke(ctx)
+            with shutdown.on_signals():
+                return super().invoke(ctx)
+        except shutdown.Stopped:
+            raise click.ClickException("Stopped. Nothing is lost: run the command again to go on.") from None
         except BrokenPipeError:  # click ends quietly
             raise
         except (LitwatchError, OSError) as error:

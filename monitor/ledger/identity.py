@@ -33,7 +33,10 @@ def is_same_paper(held: Paper, new: Paper, alias: str) -> bool:
         return not _differ(held.pmid, new.pmid) and not _differ(held.doi, new.doi) and _read_alike(held, new)
     stated = alias.startswith("pmid:") or alias in new.same_as or alias in held.same_as
     # Publishers give one DOI to a paper and its erratum, or to all the abstracts of a meeting.
-    return stated or not _differ(held.pmid, new.pmid)
+    if stated or _differ(held.pmid, new.pmid):
+        return stated
+    is_unvouched = alias.startswith("doi:") and "file" in (held.origin, new.origin)
+    return not (is_unvouched and _tell_different_things(held, new))
 
 
 def combine(held: Paper, new: Paper) -> Paper:
@@ -76,5 +79,20 @@ def _differ(first: str | None, second: str | None) -> bool:
 def _read_alike(held: Paper, new: Paper) -> bool:
     if held.title and held.title == new.title:
         return True
-    first, second = set(held.text.lower().split()), set(new.text.lower().split())
-    return 2 * len(first & second) >= len(first | second)
+    return _shared_words(held.text, new.text) >= 1 / 2
+
+
+def _tell_different_things(held: Paper, new: Paper) -> bool:
+    """A full text's title may be a PDF's first line, so only citations are told apart."""
+    if not (held.title and new.title) or any(paper.origin == "file" and paper.body for paper in (held, new)):
+        return False
+    if _shared_words(held.title, new.title) >= 1 / 2:
+        return False
+    if held.abstract and new.abstract:
+        return _shared_words(held.abstract, new.abstract) < 1 / 2
+    return held.origin == new.origin
+
+
+def _shared_words(first: str, second: str) -> float:
+    ours, theirs = (set(re.findall(r"\w+", text.lower())) for text in (first, second))
+    return len(ours & theirs) / len(ours | theirs) if ours or theirs else 1.0

@@ -19,6 +19,13 @@ Address = Annotated[
     str, Meta(pattern=r"^[^\s@<>,;]+@[^\s@<>,;]+\Z", description='one mail address, such as "curator@example.org"')
 ]
 Interval = Annotated[str, Meta(pattern=r"^\d{1,4} ?[mhd]\Z", description='an interval such as "15m", "6h" or "1d"')]
+PathOrUrl = Annotated[
+    str,
+    Meta(
+        pattern=r"^(?:(?!.*://).*\S.*|https?://[^\s@?]+)\Z",
+        description='a path, or an address that starts with "https://" and holds no password or key',
+    ),
+]
 Text = Annotated[str, Meta(min_length=1, pattern=r"\S", description="text that is not empty")]
 
 SHORTEST_INTERVAL = timedelta(minutes=15)
@@ -32,7 +39,7 @@ SECRETS = (
 
 
 def secret(name: str) -> str | None:
-    return os.environ.get(name) or None
+    return os.environ.get(name, "").strip() or None  # one read from a file ends in a line break
 
 
 class _Section(Struct, forbid_unknown_fields=True, frozen=True):
@@ -124,7 +131,7 @@ class Watch(_Section, frozen=True):
     preprints: bool = False
     search_pmc: bool = False
     preprint_query: str = ""
-    cited_by: list[Text] = []
+    cited_by: list[PathOrUrl] = []
     min_organism_share: Share = 0.0
     max_missed: Share = 0.01
     accept_precision: Share = 0.9

@@ -10,6 +10,7 @@ from contextlib import contextmanager, suppress
 import httpx
 import psutil
 
+from monitor.demo import HERE
 from tests.standin import Article
 
 LITWATCH = [sys.executable, "-m", "monitor"]
@@ -62,6 +63,14 @@ def test_the_daemon_crawls_mails_serves_and_ends_cleanly(workspace, standin, tmp
         process.send_signal(signal.SIGTERM)
         assert process.wait(30) == 0
     assert "Traceback" not in (tmp_path / "log").read_text()
+
+
+def test_a_command_that_is_stopped_ends_plainly_and_loses_nothing(workspace, litwatch):
+    with subprocess.Popen([*LITWATCH, "ingest", HERE / "papers.jsonl"], stderr=subprocess.PIPE, text=True) as process:
+        eventually(lambda: len(workspace.ledger.to_analyse))
+        process.send_signal(signal.SIGTERM)
+        assert process.communicate()[1] == "Error: Stopped. Nothing is lost: run the command again to go on.\n"
+    assert "Analysed 40," in litwatch("ingest", HERE / "papers.jsonl").stderr
 
 
 def test_without_pubmed_it_says_so_and_keeps_serving(workspace, standin, tmp_path, monkeypatch):

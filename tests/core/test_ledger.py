@@ -80,6 +80,19 @@ def test_two_pmids_with_one_doi_stay_two_papers(ledger):
     assert set(live(ledger)) == {"1", "2"}
 
 
+def test_the_abstracts_of_a_meeting_share_a_doi_and_stay_apart(ledger):
+    doi = "10.1/meeting"
+    texts = [
+        ("Root hairs in rice", "Auxin moves down."),
+        ("Thalamic projections", "Tracer was injected."),
+        ("Ants", ""),
+    ]
+    records = [Paper(doi, title, abstract, doi=doi) for title, abstract in texts]
+    assert store(ledger, *records).new == 3
+    assert store(ledger, *records).unchanged == 3
+    assert store(ledger, Paper("9", "ROOT HAIRS IN RICE.", doi=doi)).new == 0
+
+
 def test_files_that_both_number_from_one_lose_nothing(ledger):
     records = [Paper("1", "Roots grow down"), Paper("1", "Neurons fire often"), pubmed(1, "Enzymes work fast")]
     for record in records:

@@ -23,6 +23,7 @@ from pipelines.errors import SettingsError
         ("[mail]\npassword = 'hunter2'", "set LITWATCH_MAIL_PASSWORD"),
         ("[pubmed]\napi_key = 'hunter2'", "set NCBI_API_KEY"),
         ("[index]\nurl = 'http://me:hunter2@127.0.0.1:9200'", "index.url must be an address"),
+        ("[watch.a]\ncited_by = ['https://me:hunter2@127.0.0.1/loci']", "holds no password or key"),
         ("[schedule]\nevery = '5m'", '`every` must be at least "15m"'),
         ("[watch.a]\nquery = “x”", "line 2"),
     ],
