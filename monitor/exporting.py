@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from monitor import review
+from monitor.ledger.database import IN_LIST, as_json
 from monitor.ledger.decisions import Label
 from monitor.workspace import Workspace
 from pipelines.verdict import Band
-from search.exports import Row
+from search.exports import Format, Row
 from search.query import Query
 
 
@@ -24,6 +25,16 @@ def watch_ids(
     if papers == "queue":
         return review.queue(workspace, watch, bands)
     return review.decided(workspace, watch, label, tag)
+
+
+def holdable(workspace: Workspace, ids: list[str], chosen: Format) -> tuple[list[str], int]:
+    """The papers that the format can hold, and how many it must leave out for want of a PMID."""
+    if not chosen.needs_pmid:
+        return ids, 0
+    without = set(
+        workspace.ledger.db.column(f"SELECT id FROM papers WHERE pmid IS NULL AND id {IN_LIST}", [as_json(ids)])
+    )
+    return [key for key in ids if key not in without], len(without)
 
 
 def rows(workspace: Workspace, ids: Sequence[str], watch: str | None) -> Iterator[Row]:

@@ -27,6 +27,7 @@ class Job(Struct):
     submitted_at: str
     state: Literal["queued", "running", "done", "failed"] = "queued"
     finished_at: str | None = None
+    progress: str | None = None  # for people, while it runs
     result: Any = None
     error: str | None = None
 

@@ -1,6 +1,7 @@
 """The daily job: crawl, analyse, index, mail."""
 
 import logging
+from collections.abc import Callable
 from datetime import date, datetime
 from typing import TYPE_CHECKING
 
@@ -52,6 +53,7 @@ def update(
     now: datetime | None = None,
     only: str | None = None,
     services: "Services | None" = None,
+    before_analysis: Callable[[], object] | None = None,
 ) -> UpdateReport:
     """Papers that older models read are left for `process`, so that they never hold up the news."""
     with workspace.writing():
@@ -70,6 +72,8 @@ def update(
             run.failed_extras["lexicons"] = redact(str(error))
         if not only:  # one watch's backlog is not the scheduled crawl
             save_run(workspace.ledger, run)
+        if before_analysis:
+            before_analysis()
         processed = process(workspace, outdated=0)
         folder = None if workspace.settings.mail.host else str(workspace.mail_folder)
         return UpdateReport(run, processed, send_mail(workspace, now), folder)

@@ -1,15 +1,28 @@
-"""Creates and changes watches for those who do not edit litwatch.toml."""
+"""Creates, changes and starts watches for those who do not edit litwatch.toml."""
 
+from datetime import date
 from typing import Any
 
+from msgspec import Struct
+
+from monitor.learning.schedule import train_apart
 from monitor.settings import Watch
 from monitor.settings.file import edit_watch
 from monitor.settings.mistakes import find_mistake
+from monitor.update import UpdateReport, update
 from monitor.workspace import Workspace
-from pipelines.errors import InputError, SettingsError
+from pipelines.errors import InputError, LitwatchError, SettingsError
 
 # It names files and addresses for the server to read, which a visitor of the pages must not choose.
 FILE_ONLY = "cited_by"
+
+
+class Backlog(Struct):
+    update: UpdateReport
+    training: list[str]
+
+    def lines(self) -> list[str]:
+        return [*self.update.lines(), *self.training]
 
 
 def create_watch(workspace: Workspace, name: str, values: dict[str, Any]) -> Watch:
@@ -29,6 +42,20 @@ def remove_watch(workspace: Workspace, name: str) -> Watch:
     watch = workspace.watch(name)
     edit_watch(workspace.settings_file, name, None)
     return watch
+
+
+def fetch_backlog(workspace: Workspace, name: str, since: date, *, train: bool) -> Backlog:
+    """Training needs the fetched papers, and the first digest needs the model. If it fails, the rest goes on."""
+    outcome = []
+
+    def teach() -> None:
+        try:
+            outcome.append(f"Model version {train_apart(workspace, name).number} ranks the backlog.")
+        except LitwatchError as error:
+            outcome.append(f"No model was trained. {error}")
+
+    report = update(workspace, since=since, only=name, before_analysis=teach if train else None)
+    return Backlog(report, outcome)
 
 
 def _save(workspace: Workspace, name: str, values: dict[str, Any]) -> Watch:

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 from msgspec import Struct
@@ -30,10 +31,7 @@ class Evidence(Struct):
     topic_score: float | None = None
 
     def pieces(self) -> list[tuple[str, bool]]:
-        """The text in parts, each with whether it is marked."""
-        cuts = [0, *(edge for mark in self.marks for edge in mark), len(self.text)]
-        parts = [(self.text[cuts[number] : cuts[number + 1]], number % 2 == 1) for number in range(len(cuts) - 1)]
-        return [part for part in parts if part[0]]
+        return pieces(self.text, self.marks)
 
     def summary(self) -> dict[str, Any]:
         relations = [
@@ -65,6 +63,7 @@ class Hit(Struct):
     score: float
     evidence: list[Evidence]
     match: Match | None = None  # how closely the paper ties a pair
+    title_marks: list[Span] = []
 
     @property
     def paper(self) -> Paper:
@@ -95,6 +94,12 @@ class Hit(Struct):
 class Results(Struct):
     total: int
     hits: list[Hit]
+
+
+def pieces(text: str, marks: list[Span]) -> list[tuple[str, bool]]:
+    """The text in parts, each with whether it is marked. The marks are sorted, and may overlap."""
+    cuts = accumulate([0, *(edge for mark in marks for edge in mark), len(text)], max)
+    return [(text[start:end], number % 2 == 1) for number, (start, end) in enumerate(pairwise(cuts)) if start < end]
 
 
 def in_paragraph(entry: IndexEntry, start: int, end: int) -> Evidence:
@@ -153,7 +158,9 @@ class Explainer:
             evidence = self._on_topic(document, held, self._query.topic)
         else:
             evidence = [self._evidence(document, held, number, number) for number in self._best(held, chosen)]
-        return Hit(entry, score, evidence, match)
+        title_end = len(entry.paper.title)
+        in_title = sorted(span for sentence in held.values() for span in sentence.spans if span[1] <= title_end)
+        return Hit(entry, score, evidence, match, in_title)
 
     def _held(self, document: Document) -> dict[int, _Sentence]:
         held: dict[int, _Sentence] = defaultdict(_Sentence)

@@ -1,7 +1,7 @@
 """A document's relations as facts that keep their key across papers and reanalysis."""
 
 from bisect import bisect_right
-from collections.abc import Container
+from collections.abc import Container, Mapping
 from typing import Literal
 
 import msgspec
@@ -13,7 +13,9 @@ from pipelines.lexicons import keys
 from pipelines.relations.types import RELATION_TYPES
 
 Stance = Literal["stated", "denied", "speculated"]
+Sign = Literal["+", "-"] | None
 NAME = "name:"  # starts the key of an entity without an identifier
+_SIGNED_VERBS = {"+": "activates", "-": "represses"}
 
 
 class Node(Struct, frozen=True):
@@ -27,18 +29,35 @@ class Fact(Struct, frozen=True):
     head: str  # Node.key; the lesser of the two when there is no direction
     tail: str
     directed: bool = False
-    sign: Literal["+", "-"] | None = None
+    sign: Sign = None
 
     @property
     def key(self) -> str:
         """Ledgers store this, so its form must never change."""
         return "|".join((self.type, self.head, (">" if self.directed else "~") + (self.sign or ""), self.tail))
 
+    @property
+    def verb(self) -> str:
+        kind = RELATION_TYPES[self.type]
+        if kind.directed and not self.directed:
+            return "is connected with" if self.type == "connectivity" else f"is linked by {self.type} with"
+        return _SIGNED_VERBS[self.sign] if self.sign and kind.signed else kind.verb
+
     def wording(self, head: Node, tail: Node) -> str:
-        verb = {"+": "activates", "-": "represses", None: RELATION_TYPES[self.type].verb}[self.sign]
-        if RELATION_TYPES[self.type].directed and not self.directed:
-            verb = f"is linked by {self.type} with"
-        return f"{head.name} {verb} {tail.name}"
+        return f"{head.name} {self.verb} {tail.name}"
+
+    def fuller_forms(self, *, physical: bool = False) -> list["Fact"]:
+        """The facts that say this and more. That A activates B implies that it regulates B.
+
+        It also implies that they interact, in the broad sense; but not that they bind, which is `physical`.
+        """
+        kinds = [self.type, "regulation"] if self.type == "interaction" and not physical else [self.type]
+        ways = [(self.head, self.tail, self.directed)]
+        if not self.directed:
+            ways += [(self.head, self.tail, True), (self.tail, self.head, True)]
+        signs: list[Sign] = [self.sign] if self.sign else [None, "+", "-"]
+        forms = (Fact(kind, *way, sign) for kind in kinds for way in ways for sign in signs)
+        return [form for form in dict.fromkeys(forms) if form != self]
 
     @classmethod
     def from_key(cls, key: str) -> "Fact":
@@ -65,8 +84,14 @@ class Statement(Struct):
     start: int
     end: int
     sentence: str
+    marks: list[Span]  # the two mentions, in `sentence`
     section: Section
     model: str
+
+
+def adds_nothing(fact: Fact, papers: Mapping[Fact, int], *, physical: bool = False) -> bool:
+    """Whether fuller facts, in as many papers, say the same."""
+    return 0 < papers[fact] <= sum(papers.get(form, 0) for form in fact.fuller_forms(physical=physical))
 
 
 def name_key(name: str) -> str:
@@ -121,6 +146,7 @@ def _statement(document: Document, relation: Relation, entities: dict[str, Entit
         start=start,
         end=end,
         sentence=document.text[start:end],
+        marks=sorted((mention.start - start, mention.end - start) for mention in mentions),
         section=section_at(document, start),
         model=document.model,
     )

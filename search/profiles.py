@@ -10,7 +10,7 @@ from pipelines.errors import NotFoundError
 from pipelines.lexicons.entry import Entry
 from search.conditions import AllOf, Phrase, Range
 from search.evidence import Hit
-from search.facts import NAME, Fact, Node, id_key, name_key
+from search.facts import NAME, Fact, Node, adds_nothing, id_key, name_key
 from search.index import MOST_TOPICS, Index
 from search.query import Query
 from search.rows import SCALE, joined, score_field
@@ -199,4 +199,16 @@ def _links(terms: list[tuple[str, int]], lexicon: "Lexicon", min_confidence: flo
             taxa[key][taxon] += papers
     for key, counted in taxa.items():
         links[key].species = [species_name(taxon, lexicon) for taxon, _ in counted.most_common()]
-    return sorted(links.values(), key=lambda link: (-link.papers, -link.confidence, -link.denied, link.fact.key))
+    stating = {link.fact: link.papers for link in links.values()}
+
+    def order(link: Link) -> tuple[object, ...]:
+        return (
+            not link.papers,
+            adds_nothing(link.fact, stating),
+            -link.papers,
+            -link.confidence,
+            -link.denied,
+            link.fact.key,
+        )
+
+    return sorted(links.values(), key=order)

@@ -11,6 +11,7 @@ from msgspec import Struct
 from pipelines.document import Section
 from pipelines.errors import InputError, LimitError
 from pipelines.relations.types import RELATION_TYPES as _RELATION_TYPES
+from pipelines.topics.names import SHIPPED_TOPICS
 from pipelines.verdict import Band
 from search.conditions import AllOf
 from search.syntax import parse
@@ -127,6 +128,15 @@ class Query(Struct, omit_defaults=True, forbid_unknown_fields=True):
             self.until and f"until {self.until}",
         ]
         return ", ".join(str(part) for part in parts if part) or "all papers"
+
+
+def choice_name(typed: str) -> str:
+    """A relation, section, band or level as people type it: "Localisation" is localization."""
+    return re.sub(r"[\s-]+", "_", typed.strip().lower()).replace("isation", "ization")
+
+
+def topic_name(typed: str) -> str:
+    return choice_name(typed) if choice_name(typed) in SHIPPED_TOPICS else typed.strip()
 
 
 def day_number(text: str, month: int = 1, day: int = 1) -> int:

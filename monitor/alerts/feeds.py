@@ -1,6 +1,5 @@
 """Atom feeds (RFC 4287) of a watch's or an alert's latest papers."""
 
-import re
 import uuid
 from html import escape
 
@@ -12,10 +11,10 @@ from monitor.alerts.saved import get_alert
 from monitor.clock import stamp
 from monitor.web.links import feed_path, watch_path
 from monitor.workspace import Workspace
+from search.exports.row import xml_safe
 
 MOST_ENTRIES = 200
 _ATOM = "http://www.w3.org/2005/Atom"
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _element = ElementMaker(namespace=_ATOM, nsmap={None: _ATOM})
 
 
@@ -69,7 +68,7 @@ def _entry(item: Item, site: str, own_path: str) -> etree._Element:
 
 
 def _text(tag: str, text: str, **attributes: str) -> etree._Element:
-    return _element(tag, _NOT_XML.sub(" ", text), **attributes)
+    return _element(tag, xml_safe(text), **attributes)
 
 
 def _urn(path: str) -> str:

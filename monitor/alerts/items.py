@@ -9,16 +9,16 @@ from msgspec import Struct
 from monitor.ledger import Ledger
 from monitor.ledger.database import IN_LIST, as_json
 from monitor.ledger.verdicts import Taken
+from monitor.review import headline
 from monitor.web.links import paper_path, watch_path
-from monitor.web.wording import authors
+from monitor.web.wording import FLAG_NAMES, authors
 from monitor.workspace import Workspace
 from pipelines.document import Document
 from pipelines.paper import Paper
 from pipelines.triage.keywords import KeywordMatcher
-from search.evidence import Evidence
+from search.evidence import pieces
 
 Pieces = list[tuple[str, bool]]  # a sentence, in stretches that are marked or not
-FLAG_NAMES = {"retracted": "Retracted", "concern": "Expression of concern"}
 
 
 class NewFact(Struct):
@@ -46,7 +46,7 @@ class Item(Struct):
 
     @property
     def title(self) -> str:
-        return " ".join(self.paper.title.split()) or f"Untitled record {self.paper.id}"
+        return " ".join(headline(self.paper).split())
 
     @property
     def citation(self) -> str:
@@ -55,11 +55,20 @@ class Item(Struct):
         return " · ".join(" ".join(part.split()) for part in parts if part)
 
     @property
+    def identifier(self) -> str:
+        return self.source[0] if self.source else self.paper.id
+
+    @property
+    def brief(self) -> str:
+        """What follows the title where the paper has one line."""
+        probability = self.probability is not None and f"{self.probability:.2f}"
+        return " · ".join(part for part in (self.identifier, probability, *(f.claim for f in self.facts[:3])) if part)
+
+    @property
     def details(self) -> list[str]:
-        identifier = self.source[0] if self.source else self.paper.id
         probability = self.probability is not None and f"probability {self.probability:.2f}"
         also = self.also and f"also in {', '.join(self.also)}"
-        return [part for part in (self.citation, identifier, probability, also) if part]
+        return [part for part in (self.citation, self.identifier, probability, also) if part]
 
     @property
     def claims(self) -> dict[str, list[str]]:
@@ -111,8 +120,8 @@ def watch_items(workspace: Workspace, watch: str, taken: list[Taken]) -> list[It
             sentence = one.verdict.sentence
             if sentence in ("", paper.title) and paper.id in documents:
                 sentence = _best_sentence(documents[paper.id], len(paper.title), keywords)
-            pieces = Evidence(sentence, 0, len(sentence), "abstract", keywords.spans(sentence)).pieces()
-            items.append(Item(paper, one.taken_at, pieces, watch=watch, probability=one.verdict.probability))
+            marked = pieces(sentence, keywords.spans(sentence))
+            items.append(Item(paper, one.taken_at, marked, watch=watch, probability=one.verdict.probability))
     return items
 
 

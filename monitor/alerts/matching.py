@@ -14,9 +14,10 @@ from monitor.alerts.saved import Alert, list_alerts
 from monitor.clock import stamp
 from monitor.indexing import IDENTITY, entries
 from monitor.ledger.database import IN_LIST, Database, as_json
+from monitor.planning import find_models
 from monitor.workspace import Workspace
 from pipelines.errors import LitwatchError, ServiceError
-from search.facts import Fact, statements
+from search.facts import statements
 from search.networks.build import Edge, build_network
 
 BATCH = 500
@@ -74,6 +75,7 @@ def _search_hits(workspace: Workspace, alert: Alert, ids: list[str]) -> dict[str
 
 def _new_facts(workspace: Workspace, alert: Alert, ids: list[str]) -> dict[str, Finding]:
     """A fact is new if no indexed paper besides these states it."""
+    _require_one_reading(workspace)
     index, lexicon = workspace.index, workspace.lexicon
     edges = [
         edge for batch in _batches(ids) for edge in build_network(index, lexicon, replace(alert.query, ids=batch)).edges
@@ -82,12 +84,12 @@ def _new_facts(workspace: Workspace, alert: Alert, ids: list[str]) -> dict[str, 
         edges = _beyond_reference(workspace, alert, edges)
     if not edges:
         return {}
-    earlier = Counter(index.papers_stating(key for edge in edges for key in _keys_implying(edge.fact)))
+    earlier = Counter(index.papers_stating(key for edge in edges for key in _keys_implying(edge)))
     earlier.subtract(_stated_in(workspace, ids))
     stated = {(paper, edge.fact.key) for edge in edges for paper in edge.papers}
     findings: dict[str, Finding] = defaultdict(Finding)
     for edge in sorted(edges, key=lambda edge: -edge.confidence):
-        own, *fuller = _keys_implying(edge.fact)
+        own, *fuller = _keys_implying(edge)
         if all(earlier[key] <= 0 for key in (own, *fuller)):
             claim = edge.fact.wording(edge.head, edge.tail)
             for paper, surest in {said.paper: said for said in reversed(edge.evidence)}.items():
@@ -96,14 +98,16 @@ def _new_facts(workspace: Workspace, alert: Alert, ids: list[str]) -> dict[str, 
     return findings
 
 
-def _keys_implying(fact: Fact) -> list[str]:
-    """Its own, then those of its fuller forms: that A regulates B is no news once A is known to activate B."""
-    forms = [fact]
-    if not fact.directed:
-        forms += [replace(fact, directed=True), replace(fact, directed=True, head=fact.tail, tail=fact.head)]
-    if not fact.sign:
-        forms += [replace(form, sign=sign) for form in forms for sign in "+-"]
-    return [form.key for form in forms]
+def _require_one_reading(workspace: Workspace) -> None:
+    """Other models or lexicons give an old fact another key, or miss it, and it would then pass for new."""
+    ledger = workspace.ledger
+    outdated = "SELECT 1 FROM papers WHERE state = 'analysed' AND model != ?"
+    if ledger.to_index or ledger.db.value(outdated, [find_models(workspace).version]):
+        raise ServiceError("Earlier papers have yet to be read again with the current models and lexicons.")
+
+
+def _keys_implying(edge: Edge) -> list[str]:
+    return [form.key for form in (edge.fact, *edge.fact.fuller_forms(physical=edge.physical))]
 
 
 def _stated_in(workspace: Workspace, ids: list[str]) -> Iterator[str]:

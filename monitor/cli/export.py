@@ -58,18 +58,15 @@ def export(
     if chosen.name == "xlsx" and not output and sys.stdout.isatty():
         raise click.UsageError("An Excel workbook needs a file: add -o papers.xlsx.")
     workspace = Workspace.open()
-    ids = _ids(workspace, query, papers, decision, tag)[:limit]
-    written = left_out = 0
+    ids, left_out = exporting.holdable(workspace, _ids(workspace, query, papers, decision, tag)[:limit], chosen)
+    written = 0
 
     def counted() -> Iterator["Row"]:
-        nonlocal written, left_out
+        nonlocal written
         with progress_bar("Exporting", len(ids)) as bar:
             for row in exporting.rows(workspace, ids, query.watch):
-                if chosen.name == "pmids" and not row.paper.pmid:
-                    left_out += 1
-                else:
-                    written += 1
-                    yield row
+                yield row
+                written += 1
                 bar.update()
 
     _save(chosen.write(counted()), output)

@@ -51,8 +51,10 @@ def update(since: datetime | None) -> None:
     \b
     litwatch update --since 2026-12-01
     """
+    from monitor import clock
     from monitor.learning.schedule import retrain_if_due
     from monitor.processing import process
+    from monitor.update import send_mail
     from monitor.update import update as run_update
 
     workspace = Workspace.open()
@@ -61,6 +63,7 @@ def update(since: datetime | None) -> None:
     tell(f"Trained model {version.number}: {version.note}" for version in retrain_if_due(workspace))
     if not report.processed.index_error and (again := process(workspace).analysed):
         tell([f"Analysed {again:,} earlier papers with the current models and lexicons."])
+        send_mail(workspace, clock.now())  # new-fact alerts have waited for this
     if not report.ok:
         raise SystemExit(1)
 

@@ -47,14 +47,16 @@ def query_options(command: Callable[..., None]) -> Callable[..., None]:
 
     @functools.wraps(command)
     def with_query(*arguments: Any, **options: Any) -> None:
-        from search.query import Query
+        from search.query import Query, choice_name, topic_name
 
         fields = {name: options.pop(name) for name in Query.__struct_fields__ if name in options and name != "limit"}
         fields["words"] = _as_typed(fields["words"])
-        for name in ("entities", "bands", "sections"):
-            fields[name] = list(fields[name])
-        for name in ("relation", "topic"):
-            fields[name] = fields[name] and fields[name].strip()
+        fields["entities"] = list(fields["entities"])
+        for name in ("bands", "sections"):
+            fields[name] = [choice_name(typed) for typed in fields[name]]
+        for name in ("relation", "level"):
+            fields[name] = fields[name] and choice_name(fields[name])
+        fields["topic"] = fields["topic"] and topic_name(fields["topic"])
         query = Query(**fields)
         query.check()
         command(*arguments, query=query, **options)

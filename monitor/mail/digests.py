@@ -11,13 +11,15 @@ from monitor.clock import stamp
 from monitor.ledger.database import IN_LIST, as_json
 from monitor.ledger.verdicts import Taken
 from monitor.mail.letters import write_letter
-from monitor.mail.outbox import Outbox
+from monitor.mail.outbox import Letter, Outbox
 from monitor.web.links import watch_path
 from monitor.web.wording import counted
 from monitor.workspace import Workspace
 
 # The kinds of section in the order of a digest, with the most papers that each lists.
 MOST_LISTED = {"accept": 500, "alert": 500, "likely": 20, "review": 50, "unlikely": 5}
+LARGEST_HTML = 90_000  # bytes; Gmail hides what comes after 102 kB, as encoded for sending
+FEWEST_IN_FULL = 10  # of each section
 
 
 class Section(Struct):
@@ -96,12 +98,34 @@ def _queue_digest(workspace: Workspace, recipient: Recipient, now: datetime) -> 
     if not (sections := _list_each_once(sections)):
         return False
 
+    letter = _fitting_letter(workspace, address, sections)
     papers = [item.paper for section in sections for item in section.items]
-    letter = write_letter(workspace, address, _subject(sections), "digest", sections=sections)
     told = [(paper.id, about) for paper in papers for about in ("paper", *paper.flags)]
     Outbox(db).add(address, letter, told, now)
     db.execute("UPDATE recipients SET digest_at = ? WHERE token = ?", [stamp(now), token_of(db, address)])
     return True
+
+
+def _fitting_letter(workspace: Workspace, address: str, sections: list[Section]) -> Letter:
+    """To fit, the HTML gives a section's later papers one line each. Only then are the longest sections cut."""
+    in_full = max(len(section.items) for section in sections)
+    while True:
+        _count_unlisted(sections)
+        letter = write_letter(workspace, address, _subject(sections), "digest", sections=sections, in_full=in_full)
+        fitting = LARGEST_HTML / len(letter.html.encode())
+        longest = max(sections, key=lambda section: len(section.items))
+        if fitting >= 1 or len(longest.items) <= 1:
+            return letter
+        if in_full > FEWEST_IN_FULL:
+            in_full = max(int(in_full * min(fitting, 0.75)), FEWEST_IN_FULL)
+        else:
+            del longest.items[int(len(longest.items) * max(fitting, 0.5)) :]
+
+
+def _count_unlisted(sections: list[Section]) -> None:
+    listed = {item.paper.id for section in sections for item in section.items}
+    for section in sections:
+        section.unlisted = len(set(section.ids) - listed)
 
 
 def _watch_sections(workspace: Workspace, watch: str, ids: list[str]) -> list[Section]:
@@ -113,9 +137,7 @@ def _watch_sections(workspace: Workspace, watch: str, ids: list[str]) -> list[Se
         rejected = decision and decision.label == "irrelevant"
         if taken.verdict and taken.verdict.band in MOST_LISTED and fates[paper].state != "deleted" and not rejected:
             bands[taken.verdict.band].append(taken)
-    if (
-        len(bands) > 1
-    ):  # unlikely papers only stand in when there is nothing better, so that a model never means silence
+    if len(bands) > 1:  # unlikely papers only stand in when there is nothing better: a model never means silence
         bands.pop("unlikely", None)
     sections = []
     for band, found in bands.items():
@@ -141,8 +163,7 @@ def _list_each_once(sections: list[Section]) -> list[Section]:
                     first.watch, first.probability = item.watch, item.probability
                 first.facts += [fact for fact in item.facts if fact not in first.facts]
         section.items = own
-    for section in sections:
-        section.unlisted = len(set(section.ids) - set(listed))
+    _count_unlisted(sections)
     return [section for section in sections if section.items or section.unlisted]
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 STEP = np.array([112.0, 78.0])  # an edge's length in pixels: labels are wider than they are tall
-MARGIN = np.array([56.0, 34.0])  # round each part
+MARGIN = np.array([68.0, 42.0])  # round each part
 LABEL = np.array([104.0, 50.0])
+LABEL_RISE = 18  # labels stand above their nodes, so the top needs more of the margin
 LEAST_SIZE = np.array([600.0, 430.0])
-NODE_GAP = 12  # between an edge's end and its node's centre
+NODE_GAP = 10  # between an edge's end and its node's centre
 BEND = 26  # between edges that join the same two nodes
 GRID = 10
 ROUNDS = 200
@@ -31,7 +32,8 @@ def draw(edges: Sequence[tuple[str, str]]) -> Picture:
     points = _side_by_side(_distances(numbered, len(keys)))
     content = points.max(axis=0) + MARGIN
     size = np.maximum(content, LEAST_SIZE)
-    view_box = " ".join(f"{number:.0f}" for number in (*(content - size) / 2, *size))
+    corner = (content - size) / 2 - [0, LABEL_RISE]
+    view_box = " ".join(f"{number:.0f}" for number in (*corner, *size))
     places = {key: (round(x), round(y)) for key, (x, y) in zip(keys, points, strict=True)}
     return Picture(view_box, places, _paths(numbered, points))
 
@@ -97,6 +99,8 @@ def _apart(points: Array) -> Array:
 
 def _paths(edges: list[tuple[int, int]], points: Array) -> list[str]:
     alike, drawn = Counter(map(frozenset, edges)), Counter[frozenset[int]]()
+    degrees = Counter(node for edge in edges for node in edge)
+    gaps = {node: NODE_GAP + min(degree, 16) for node, degree in degrees.items()}  # a hub's arrowheads need room
     paths = []
     for head, tail in edges:
         start, end, pair = points[head], points[tail], frozenset((head, tail))
@@ -106,7 +110,7 @@ def _paths(edges: list[tuple[int, int]], points: Array) -> list[str]:
         else:
             across = _unit(points[max(pair)] - points[min(pair)])[::-1] * [1, -1]
             middle = (start + end) / 2 + across * BEND * (drawn[pair] - (alike[pair] - 1) / 2)
-            start, end = (point + _unit(middle - point) * NODE_GAP for point in (start, end))
+            start, end = (points[node] + _unit(middle - points[node]) * gaps[node] for node in (head, tail))
             paths.append("M{:.0f},{:.0f}Q{:.0f},{:.0f} {:.0f},{:.0f}".format(*start, *middle, *end))
         drawn[pair] += 1
     return paths

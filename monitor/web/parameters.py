@@ -12,7 +12,7 @@ from pipelines.document import Section
 from pipelines.errors import InputError
 from pipelines.topics.names import topic_names
 from pipelines.verdict import Band
-from search.query import DEEPEST_HIT, MOST_CHARACTERS, RELATION_TYPES, Level, Query
+from search.query import DEEPEST_HIT, MOST_CHARACTERS, RELATION_TYPES, Level, Query, choice_name
 
 MAX_PAGE = 1000
 
@@ -28,7 +28,7 @@ def one_of(choices: Collection[str]) -> Any:
     """Like Literal, for names that a table holds."""
 
     def check(value: str) -> str:
-        if value not in choices:
+        if (value := choice_name(value)) not in choices:
             raise ValueError(f"choose from {', '.join(choices)}")
         return value
 

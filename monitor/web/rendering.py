@@ -9,7 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from monitor.review import headline
 from monitor.web import links, wording
 from pipelines.lexicons.entry import ENTITY_TYPES
-from search.evidence import in_paragraph
+from search.evidence import in_paragraph, pieces
 from search.exports import FORMATS
 from search.facts import node_of
 from search.query import DEEPEST_HIT, RELATION_TYPES, SECTIONS
@@ -24,11 +24,15 @@ _templates = Environment(
 _templates.globals |= {
     "links": links,
     "in_paragraph": in_paragraph,
+    "pieces": pieces,
+    "worth_quoting": wording.worth_quoting,
+    "worth_showing": wording.worth_showing,
     "quotation": wording.quotation,
     "node_of": node_of,
     "EXPORT_FORMATS": {name: each.label for name, each in FORMATS.items()},
     "DEEPEST_HIT": DEEPEST_HIT,
     "ENTITY_TYPES": ENTITY_TYPES,
+    "FLAG_NAMES": wording.FLAG_NAMES,
     "RELATION_TYPES": RELATION_TYPES,
     "SECTIONS": SECTIONS,
 }
@@ -37,8 +41,8 @@ _templates.filters |= {
     "counted": wording.counted,
     "headline": headline,
     "percent": wording.percent,
+    "short_species": wording.short_species,
     "spoken": wording.spoken,
-    "verb": wording.verb,
     "when": wording.when,
     "with_code": wording.with_code,
     "number": "{:,}".format,

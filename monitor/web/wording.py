@@ -8,18 +8,10 @@ from markupsafe import Markup, escape
 from monitor.clock import now
 from pipelines.document import Document
 from pipelines.paper import Paper
-from pipelines.relations.types import RELATION_TYPES
-from search.evidence import Evidence
-from search.facts import Fact, node_of
+from search.evidence import Evidence, Hit
+from search.facts import Fact, Statement, node_of
 
-_SIGNED = {"+": "activates", "-": "represses"}
-
-
-def verb(fact: Fact) -> str:
-    kind = RELATION_TYPES[fact.type]
-    if kind.directed and not fact.directed:
-        return "is connected with"
-    return _SIGNED[fact.sign] if fact.sign and kind.signed else kind.verb
+FLAG_NAMES = {"retracted": "Retracted", "concern": "Expression of concern"}
 
 
 def counted(number: int, noun: str) -> str:
@@ -39,6 +31,29 @@ def percent(share: float | None) -> str:
 
 def spoken(name: str) -> str:
     return name.replace("_", " ").capitalize()
+
+
+def short_species(name: str) -> str:
+    return re.sub(r"^([A-Z])[a-z]+ (?=[a-z]+$)", r"\1. ", name)
+
+
+def worth_quoting(hit: Hit) -> list[Evidence]:
+    """For a pair, what ties it best. A title is marked where it stands, so it is repeated only for what it states."""
+    if hit.match in ("stated", "doubted"):
+        return [each for each in hit.evidence if each.statements] or hit.evidence
+    if hit.match == "sentence":
+        return hit.evidence[:1]
+    return [each for each in hit.evidence if each.section != "title" or each.statements or each.topic_score is not None]
+
+
+def worth_showing(found: list[Statement]) -> list[Statement]:
+    """The first statement of each fact, unless another in its sentence says the same and more."""
+    held = {(said.fact, said.stance, said.start) for said in found}
+    shown: dict[Fact, Statement] = {}
+    for said in found:
+        if all((form, said.stance, said.start) not in held for form in said.fact.fuller_forms(physical=said.physical)):
+            shown.setdefault(said.fact, said)
+    return list(shown.values())
 
 
 def with_code(message: str) -> Markup:

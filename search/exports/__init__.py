@@ -17,6 +17,7 @@ class Format(NamedTuple):
     media_type: str
     extension: str  # without its dot
     write: Callable[[Iterable[Row]], Iterator[bytes]]
+    needs_pmid: bool = False
 
 
 _EXCEL = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -26,7 +27,7 @@ FORMATS = {
         Format("csv", "CSV", "text/csv; charset=utf-8", "csv", write_csv),
         Format("xlsx", "Excel", _EXCEL, "xlsx", write_excel),
         Format("ris", "RIS", "application/x-research-info-systems", "ris", write_ris),
-        Format("pmids", "PMID list", "text/plain; charset=utf-8", "txt", write_pmids),
+        Format("pmids", "PMID list", "text/plain; charset=utf-8", "txt", write_pmids, needs_pmid=True),
         Format("jsonl", "JSON Lines", "application/jsonl", "jsonl", write_json_lines),
         Format("bioc", "BioC XML", "application/xml", "xml", write_bioc),
         Format("pubtator", "PubTator", "text/plain; charset=utf-8", "pubtator", write_pubtator),

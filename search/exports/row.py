@@ -7,7 +7,7 @@ from msgspec import Struct
 from pipelines.document import Document, Entity, Relation
 from pipelines.paper import Paper
 
-_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _BREAKS = re.compile(r"[\x00-\x1f\x85\u2028\u2029]")
 
 

@@ -1,21 +1,18 @@
 """`litwatch export`. All papers are made up."""
 
-import json
-
 import pytest
 
+from monitor.indexing import sync_index
 from pipelines.readers import read_records
+from tests.web.desk import served
 
 
 @pytest.fixture
-def decided(workspace, litwatch, tmp_path):
-    workspace.settings_file.write_text("[watch.plants]\n")
-    titles = {"1": "Cold roots", "2": "Cold leaves", "3": "Warm roots"}
-    records = [{"pmid": pmid, "title": title} for pmid, title in titles.items()] + [
-        {"id": "own", "title": "Cold seeds"}
-    ]
-    (tmp_path / "papers.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))
-    litwatch("ingest", tmp_path / "papers.jsonl")
+def decided(news, workspace):
+    news.configure("[watch.plants]")
+    for pmid, title in {1: "Cold roots", 2: "Cold leaves", 3: "Warm roots", "own": "Cold seeds"}.items():
+        news.add(pmid, "review", watch="plants", title=title, abstract="Made up.")
+    sync_index(workspace)
     workspace.ledger.decisions.record("plants", "1", "relevant", tags=["key"], note="See figure 2")
     workspace.ledger.decisions.record("plants", "3", "irrelevant")
 
@@ -33,6 +30,14 @@ def test_searches_queues_and_decisions(decided, litwatch, tmp_path):
     litwatch("export", "--watch", "plants", "--decision", "relevant", "-o", tmp_path / "out.xlsx")
     [paper] = read_records(tmp_path / "out.xlsx")
     assert (paper.title, paper.labels, paper.tags, paper.note) == ("Cold roots", ["relevant"], ["key"], "See figure 2")
+
+
+def test_a_download_of_pmids_tells_of_papers_that_have_none(decided, workspace):
+    with served(workspace) as client:
+        short, whole = (client.get("/api/export/pmids", params={"q": words}) for words in ("cold", "roots"))
+    assert sorted(short.text.split()) == ["1", "2"]
+    assert "litwatch-search-leaving-out-1-without-PMID.txt" in short.headers["Content-Disposition"]
+    assert "litwatch-search.txt" in whole.headers["Content-Disposition"]
 
 
 def test_mistakes_name_their_fix(litwatch):

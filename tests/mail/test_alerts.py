@@ -79,10 +79,28 @@ def test_a_fact_is_new_unless_an_earlier_paper_states_it(news, smtp):
     news.add(9, fact=("ZZG1", "ZZH1", {"confidence": 0.3}))
     news.index_and_send()
     news.add(10, fact=("ZZC1", "ZZD1", {}))
+    news.add(11, fact=("ZZB1", "ZZA1", {"type": "interaction", "directed": False}))
+    news.add(12, fact=("ZZC1", "ZZD1", {"type": "interaction", "directed": False, "physical": True}))
     news.index_and_send()
 
-    assert [sorted(mail) for mail in news.mailed(BOB)] == [[5, 6, 7]]
+    assert [sorted(mail) for mail in news.mailed(BOB)] == [[5, 6, 7], [12]]
     assert "New: ZZA1 represses ZZB1" in smtp.texts(BOB)[0]
+
+
+def test_new_facts_wait_until_earlier_papers_are_read_with_the_same_models(news):
+    save(news, Query(), kind="facts")
+    earlier = {"abstract": "ZZA1 acts on ZZB1.", "mail": False}
+    news.add(1, **earlier)
+    news.workspace.ledger.papers.set_fate("1", "analysed", model="an older one, which missed the fact")
+    news.add(2, fact=("ZZA1", "ZZB1", {}))
+    news.add(3, fact=("ZZC1", "ZZD1", {}))
+    assert "'mine' waits: Earlier papers" in news.index_and_send().error
+    assert news.mailed(BOB) == []
+
+    news.add(1, fact=("ZZA1", "ZZB1", {}), **earlier)
+    assert "'mine' waits" in news.send().error
+    assert news.index_and_send().error is None
+    assert news.mailed(BOB) == [[3]]
 
 
 def test_facts_on_the_reference_list_are_not_new(news, tmp_path):

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import lxml.html
@@ -75,6 +76,25 @@ def test_without_a_model_the_best_are_listed_with_how_to_teach_it(news, smtp):
     assert smtp.messages[0]["Subject"] == "[litwatch] The best 50 of 53 new papers: flowering"
     assert "To teach it" in smtp.texts()[0]
     assert "See 3 more: http://127.0.0.1:8420/watches/flowering/review" in smtp.texts()[0]
+
+
+@pytest.mark.parametrize(("accepted", "all_listed"), [(200, True), (450, False)])
+def test_a_long_digest_stays_under_the_size_at_which_gmail_clips(news, smtp, accepted, all_listed):
+    text = {"title": "Made-up: " + "long title " * 9, "abstract": "Cold delays flowering" + " a lot" * 30 + "."}
+    with news.workspace.ledger.db.transaction():
+        for pmid in range(1, accepted + 1):
+            news.add(pmid, "accept", 1 - pmid / 1000, **text)
+        news.add(999, "likely", 0.5, **text)
+    news.send()
+
+    part = smtp.messages[0].get_body("html")
+    assert len(part.as_bytes()) < 102_000
+    [listed] = news.mailed()
+    assert listed == [int(pmid) for pmid in re.findall(r"PMID (\d+)", part.get_content())]
+    assert listed == [*range(1, len(listed)), 999] and len(listed) > 200
+    assert part.get_content().count("<b>flowering</b>") > 10
+    assert (len(listed) == accepted + 1) == all_listed
+    assert (f"See {accepted + 1 - len(listed)} more" in part.get_content()) != all_listed
 
 
 def test_a_model_that_likes_nothing_does_not_silence_the_watch(news):

@@ -40,6 +40,12 @@ def test_a_phrase_among_other_arguments_stays_a_phrase(filled, litwatch):
     assert litwatch("search", "cold", "floral transition").stderr == "1 paper.\n"
 
 
+def test_choices_are_read_as_people_type_them(filled, litwatch):
+    typed = ("--relation", "Regulation", "--section", "Title", "--topic", "Gene regulation")
+    assert litwatch("search", *typed).stderr == "1 paper.\n"
+    assert "No paper matches" in litwatch("search", "--relation", "localisation").stderr
+
+
 def test_an_empty_index_and_an_unknown_watch_are_explained(workspace, litwatch):
     assert "Nothing is indexed yet" in litwatch("search", "cold").stderr
     assert "No watch named" in litwatch("search", "--watch", "typo", exit_code=1).stderr

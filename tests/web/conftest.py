@@ -9,7 +9,8 @@ from monitor.workspace import Workspace
 from pipelines.paper import Paper
 from search.query import Query
 from tests.standin import StandIn
-from tests.web.desk import QUIET, curated, made_up, served
+from tests.web.desk import CURATED, QUIET, curated, made_up, served
+from tests.web.facts import fix_facts
 
 WATCH = """[watch.flowering]
 query = "made-up"
@@ -32,8 +33,9 @@ def crawled_home(tmp_path_factory):
             for key in workspace.ledger.store(papers, ["flowering"], source="past.csv").ids:
                 workspace.ledger.decisions.record("flowering", key, label, source="past.csv")
         train_watch(workspace, "flowering")
-        create_alert(workspace, "FT news", Query(entities=["FT"]), recipients=["curator@example.org"])
+        create_alert(workspace, "FT news", Query(words="FT"), recipients=["curator@example.org"])
         assert update(workspace).ok
+    fix_facts(workspace, CURATED)
     workspace.ledger.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     return workspace.home
 

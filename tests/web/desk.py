@@ -1,7 +1,6 @@
 """Made-up papers, and a workspace that is served for real."""
 
 import random
-import socket
 import threading
 import time
 from contextlib import contextmanager
@@ -9,12 +8,14 @@ from contextlib import contextmanager
 import httpx
 import uvicorn
 
+from monitor.daemon import listen
 from monitor.jobs import Jobs
 from monitor.web.app import SUBJECTS, create_app
 from tests.standin import Article
 
 QUIET = "[lexicons]\nfetch = false\n[analysis]\nworkers = 1\n"
-FACT_PAPER, DENYING_PAPER, FULL_TEXT_PAPER, BRAIN_PAPER = "901", "903", "905", "907"
+FACT_PAPER, FULL_TEXT_PAPER = "901", "905"
+CURATED = range(901, 908)
 _FLOWERING = ["flowering time", "floral transition", "long days", "vernalization", "bolting", "photoperiod", "florigen"]
 _OTHER = ["root hairs", "salt stress", "cell walls", "nitrate uptake", "stomata", "fungal infection", "seed oil"]
 
@@ -65,8 +66,7 @@ def curated():
 @contextmanager
 def served(workspace):
     """Yields a client of a real server."""
-    jobs, listener = Jobs(), socket.create_server(("127.0.0.1", 0))
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    jobs, listener = Jobs(), listen("127.0.0.1", 0)
     app = create_app(workspace, jobs, host="127.0.0.1")
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, timeout_graceful_shutdown=1))
     thread = threading.Thread(target=server.run, args=([listener],))

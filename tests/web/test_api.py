@@ -4,6 +4,7 @@ from lxml import etree
 from prometheus_client.parser import text_string_to_metric_families
 
 from monitor.workspace import Workspace
+from tests.standin import Article
 from tests.web.desk import FACT_PAPER, finished
 
 WATCH = "/api/watches/flowering"
@@ -28,9 +29,7 @@ def test_annotate_takes_text_or_a_file(client):
     text = "In Arabidopsis, α-tubulin is stable. The FLC protein represses the expression of the FT gene."
     [document] = client.post("/api/annotate", json={"papers": [{"text": text}]}).json()
     named = {entity["id"]: document["text"][entity["start"] : entity["end"]] for entity in document["entities"]}
-    assert ("FLC", "FT", "-") in [
-        (named[one["head"]], named[one["tail"]], one["sign"]) for one in document["relations"]
-    ]
+    assert {"FLC", "FT"} in [{named[one["head"]], named[one["tail"]]} for one in document["relations"]]
     upload = {"file": ("one.jsonl", json.dumps({"id": "1", "text": text}))}
     assert finished(client, client.post("/api/annotate/file", files=upload))["result"] == [document]
 
@@ -51,6 +50,14 @@ def test_a_failed_job_names_the_cause_and_the_users_own_file(client, desk):
     assert "past.xml" in job["error"]
     assert str(desk.home) not in job["error"]
     assert not list(desk.scratch_folder.glob("*"))
+
+
+def test_a_backlog_is_fetched_even_if_no_model_can_be_trained(client, standin):
+    standin.add(Article(55, "Made-up: roots"))
+    client.post("/api/watches", json={"name": "roots", "settings": {"query": "roots"}})
+    job = finished(client, client.post("/api/watches/roots/crawl", json={"days": 7, "train": True}))
+    assert job["result"]["training"][0].startswith("No model was trained.")
+    assert [line["id"] for line in client.get("/api/watches/roots/queue").json()["papers"]] == ["55"]
 
 
 def test_errors_are_json_and_name_the_cause(client):

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from monitor.indexing import reindex
 from tests.standin import Article
 from tests.web.desk import finished, pages, served
+from tests.web.facts import fix_facts
 
 MARKUP = """<img src=x onerror=alert(1)> "double" 'single' & {{7*7}} %s ?#`"""
 TITLE = f"Made-up </title></script>{MARKUP}\r\nBcc: spy@example.org"
@@ -38,6 +39,7 @@ def test_markup_quotes_and_line_breaks_stay_text(store, request, desk, client, s
     assert client.post("/api/watches", json={"name": MARKUP, "settings": settings}).status_code == 201
     alert = client.post("/api/alerts", params={"q": MARKUP}, data={"name": MARKUP}).json()["id"]
     assert finished(client, client.post("/api/crawl"))["state"] == "done"
+    fix_facts(desk, [77])
     client.post(f"{watch}/decisions", json={"paper": "77", "label": None, "tags": [MARKUP], "note": TITLE})
 
     found = {words: client.get("/api/search", params={"q": words}).json() for words in (MARKUP, QUERY, "*:*")}
@@ -104,6 +106,12 @@ def test_undo_outlasts_a_reload_and_a_note_is_kept_when_the_page_is_left(client,
     page.get_by_role("link", name="Status").click()
     page.goto(f"{client.base_url}/watches/flowering/review?paper=901")
     expect(page.get_by_label("Note")).to_have_value("half a thou")
+
+
+def test_a_match_in_a_title_is_marked_there_and_not_repeated(client, page):
+    page.goto(f"{client.base_url}/search?q=winter+leaves")
+    expect(page.locator(".hit h3 mark")).to_have_text(["winter"])
+    expect(page.locator(".evidence mark")).to_have_text(["leaves"])
 
 
 def test_a_search_is_saved_as_an_alert(client, page):

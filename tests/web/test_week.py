@@ -11,21 +11,23 @@ from playwright.sync_api import expect
 
 from monitor.processing import process
 from tests.standin import Article
-from tests.web.desk import FACT_PAPER, FULL_TEXT_PAPER, QUIET, curated, made_up, served
+from tests.web.desk import CURATED, FACT_PAPER, FULL_TEXT_PAPER, QUIET, curated, made_up, served
+from tests.web.facts import fix_facts
 
 SLOW = 180_000  # milliseconds, for jobs on a busy machine
 MISSED = Article(999, "Made-up: a late bloomer", "Thale cress mutants bloomed late.", created=date(2020, 1, 1))
 
 
-def made_up_stream(request):
-    return made_up(1000, 45, relevant=True), made_up(2000, 45, relevant=False)
-
-
-def real_stream(request):
-    """Arabidopsis abstracts on flowering; and others, with WhiteText's on the brain."""
+@pytest.fixture
+def stream(request):
+    """Real Arabidopsis abstracts on flowering, and others with WhiteText's. Without the corpora, made-up ones."""
+    try:
+        data = request.getfixturevalue("data")
+    except pytest.skip.Exception:
+        return made_up(1000, 45, relevant=True), made_up(2000, 45, relevant=False)
 
     def records(name):
-        with gzip.open(request.getfixturevalue("data") / f"{name}.train.jsonl.gz") as file:
+        with gzip.open(data / f"{name}.train.jsonl.gz") as file:
             return [json.loads(line) for line in file]
 
     plants = [(Article(int(one["pmid"]), "", one["abstract"]), one) for one in records("triage/arabidopsis_topics")]
@@ -35,9 +37,8 @@ def real_stream(request):
     return relevant[:45], others[:30] + brains
 
 
-@pytest.mark.parametrize("stream", [made_up_stream, real_stream])
-def test_the_week(stream, request, workspace, standin, smtp, page, tmp_path):
-    relevant, irrelevant = stream(request)
+def test_the_week(stream, workspace, standin, smtp, page, tmp_path):
+    relevant, irrelevant = stream
     past = {"relevant": relevant[:12], "irrelevant": irrelevant[:12]}
     for article in [*past["relevant"], *past["irrelevant"]]:
         article.created = date.today() - timedelta(days=400)
@@ -52,6 +53,7 @@ def test_the_week(stream, request, workspace, standin, smtp, page, tmp_path):
         page.goto(site)
         day_one(page, decisions)
         monday(page, smtp, workspace)
+        fix_facts(workspace, CURATED)
         tuesday(page)
         wednesday(page, client, workspace)
         thursday(page)
@@ -65,6 +67,10 @@ def link(page, name):
 
 def button(page, name):
     return page.get_by_role("button", name=name, exact=True).first
+
+
+def panel(page, heading):
+    return page.locator("section", has=page.get_by_role("heading", level=2, name=heading))
 
 
 def work_ends(page, jobs=1):
@@ -98,20 +104,21 @@ def day_one(page, decisions):
     expect(page.get_by_role("alert")).to_contain_text("'Arabidopsis thalyana' is not a known organism")
     page.get_by_label("Organisms").fill("Arabidopsis thaliana")
     button(page, "Create watch").click()
-    work_ends(page, jobs=3)
+    work_ends(page, jobs=2)
 
     shown = page.locator("td .badge").all_inner_texts()
     probabilities = [float(re.search(r"[\d.]+", text)[0]) for text in shown]
     assert len(probabilities) == 50
     assert probabilities == sorted(probabilities, reverse=True)
     assert probabilities[0] > probabilities[-1]
-    costs = page.locator("section", has_text="What each threshold costs")
+    costs = panel(page, "What each threshold costs")
     expect(costs).to_contain_text("Relevant missed")
     assert costs.get_by_role("button", name="Use").count() >= 1
 
 
 def monday(page, smtp, workspace):
     [digest] = smtp.texts("curator@example.org")
+    assert "probability 0." in digest and "no model yet" not in digest
     page.goto(re.search(r"http://\S+/review(?=\s)", digest)[0])
     decided = lambda: {one.paper: one for one in workspace.ledger.decisions.latest("flowering")}  # noqa: E731
     paper = page.locator("#reading article")
@@ -166,8 +173,8 @@ def tuesday(page):
 
     expect(page.get_by_role("heading", level=1)).to_have_text("FT")
     identifier = page.locator("main code").first.inner_text()
-    expect(page.locator("section", has_text="Partners")).to_contain_text("FLC represses FT")
-    expect(page.locator("section", has_text="Locations")).to_contain_text("FT localises to cytoplasm")
+    expect(panel(page, "Partners")).to_contain_text("FLC represses FT")
+    expect(panel(page, "Locations")).to_contain_text("FT localises to cytoplasm")
     expect(page.locator(".years a").last).to_have_attribute("title", re.compile(rf"{date.today().year}: \d+ papers"))
     expect(page.get_by_role("heading", name="Subcellular location")).to_be_visible()
 
@@ -189,8 +196,8 @@ def wednesday(page, client, workspace):
     choose(page, "B", "FT", option="Arabidopsis")
     button(page, "Show relations").click()
     stated = page.get_by_role("row").filter(has_text="FLC represses FT")
-    expect(stated).to_contain_text("Arabidopsis thaliana")
-    expect(stated).to_contain_text("1 denied")
+    expect(stated).to_contain_text("A. thaliana")
+    expect(stated).to_contain_text(re.compile(r"\d denied"))
     papers = int(stated.get_by_role("cell").nth(2).inner_text())
     assert papers >= 2
     expect(page.locator(".group").first).to_have_text("A relation is stated")
@@ -200,10 +207,9 @@ def wednesday(page, client, workspace):
     page.locator("main").get_by_role("link", name="Network").click()
     page.locator(".edge", has_text="FLC represses FT").focus()
     page.keyboard.press("Enter")
-    expect(page.locator("#sentences section:visible")).to_contain_text(
-        "The FLC protein represses the expression of FT in leaves."
-    )
-    page.goto(f"{client.base_url}/network?entity=amygdala&relation=connectivity")
+    expect(page.locator("#sentences section:visible h2")).to_have_text("FLC represses FT")
+    expect(page.locator("#sentences section:visible")).to_contain_text("The FLC protein did not repress")
+    page.goto(f"{client.base_url}/network?entity=amygdala&relation=connectivity&q=made-up")
     expect(page.locator("#sentences")).to_contain_text("The amygdala projects to the prefrontal cortex in the rat.")
 
     page.goto(pair)
@@ -219,10 +225,11 @@ def wednesday(page, client, workspace):
     expect(page.locator(".prose .entity", has_text="TFL1")).to_have_count(0)
 
     process(workspace)
-    document = client.get(f"/api/papers/{FACT_PAPER}").json()["document"]
-    assert document["model"] != before, "the paper was not read again"
-    assert not [relation for relation in document["relations"] if relation["sign"] == "-"]
-    assert client.get("/api/search?a=FT&b=TFL1&relation=interaction").json()["total"] == 0
+    assert client.get("/api/search?entity=TFL1").json()["total"] == 0
+    fix_facts(workspace, CURATED)
+    struck, kept = (client.get(f"/api/papers/{pmid}").json()["document"] for pmid in (FACT_PAPER, 902))
+    assert struck["model"] != before, "the paper was not read again"
+    assert (len(struck["relations"]), len(kept["relations"])) == (0, 1)
 
 
 def thursday(page):

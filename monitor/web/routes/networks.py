@@ -12,6 +12,7 @@ from monitor.web.parameters import Filters, Text, one_of
 from monitor.web.rendering import render
 from monitor.web.routes.search import query_form
 from monitor.web.routing import Api, Pages, TheWorkspace
+from search.facts import adds_nothing
 from search.networks.build import Edge, Network, build_network
 from search.networks.formats import FORMATS
 from search.profiles import species_name
@@ -66,8 +67,12 @@ def _degrees(edges: list[Edge]) -> Counter[str]:
 
 def _most_telling(edges: list[Edge]) -> list[Edge]:
     """By their number of papers. Among equals, those between well-linked nodes make the more connected picture."""
-    degrees = _degrees(edges)
-    return sorted(edges, key=lambda edge: (-len(edge.papers), -degrees[edge.head.key] * degrees[edge.tail.key]))
+    degrees, stating = _degrees(edges), {edge.fact: len(edge.papers) for edge in edges}
+
+    def order(edge: Edge) -> tuple[bool, int, int]:
+        return edge.head.key == edge.tail.key, -len(edge.papers), -degrees[edge.head.key] * degrees[edge.tail.key]
+
+    return sorted((edge for edge in edges if not adds_nothing(edge.fact, stating, physical=edge.physical)), key=order)
 
 
 @pages.get("/network")

@@ -74,6 +74,9 @@ def export_watch(
 
 def _export(workspace: Workspace, ids: list[str], watch: str | None, format: str, stem: str) -> Response:
     chosen = FORMATS[format]
+    ids, left_out = exporting.holdable(workspace, ids, chosen)
+    if left_out:  # a download has no other way to tell its reader
+        stem += f"-leaving-out-{left_out}-without-PMID"
     chunks = chosen.write(exporting.rows(workspace, ids, watch))
     return download(workspace, chunks, f"litwatch-{stem}.{chosen.extension}", chosen.media_type)
 

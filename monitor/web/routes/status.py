@@ -9,6 +9,7 @@ from monitor.status import Status, status
 from monitor.web.metrics import CONTENT_TYPE, metrics
 from monitor.web.rendering import render
 from monitor.web.routing import Api, Pages, TheJobs, TheWorkspace
+from monitor.web.wording import counted
 
 pages, api = Pages(), Api("Status")
 
@@ -26,9 +27,13 @@ def list_jobs(jobs: TheJobs) -> list[Job]:
 
 
 @api.get("/jobs/{job_id}")
-def get_job(jobs: TheJobs, job_id: str) -> Job:
+def get_job(workspace: TheWorkspace, jobs: TheJobs, job_id: str) -> Job:
     """Poll this until `state` is "done", with a `result`, or "failed", with an `error`."""
-    return jobs.get(job_id)
+    job = jobs.get(job_id)
+    if job.state != "running":
+        return job
+    left = len(workspace.ledger.to_analyse)
+    return replace(job, progress=f"{counted(left, 'paper')} to be read." if left else "Under way.")
 
 
 @pages.get("/status")

@@ -15,7 +15,7 @@ from monitor.settings import Watch
 from monitor.sources import count_hits
 from monitor.status import status
 from monitor.update import update
-from monitor.watches import FILE_ONLY, change_watch, create_watch, remove_watch
+from monitor.watches import FILE_ONLY, change_watch, create_watch, fetch_backlog, remove_watch
 from monitor.web.parameters import Bands, Body, Offset, Text
 from monitor.web.rendering import render
 from monitor.web.routes.review import PAGE, review_queue
@@ -39,6 +39,7 @@ class PubmedQuery(Body):
 
 class Reach(Body):
     days: int = Field(ge=0, le=100 * 366, description="How far back to fetch, by the day PubMed created a record")
+    train: bool = Field(False, description="Trains on the watch's decisions before the papers are judged and mailed")
 
 
 class QueryCount(msgspec.Struct):
@@ -97,7 +98,7 @@ def crawl_watch(workspace: TheWorkspace, jobs: TheJobs, name: str, reach: Reach)
     """Fetches one watch's backlog."""
     workspace.watch(name)
     since = clock.now().date() - timedelta(days=reach.days)
-    return jobs.submit(f"Fetching papers for {name}", lambda: update(workspace, since=since, only=name))
+    return jobs.submit(f"Fetching papers for {name}", lambda: fetch_backlog(workspace, name, since, train=reach.train))
 
 
 @pages.get("/")

@@ -9,7 +9,7 @@ function element(tag, properties, ...children) {
 }
 
 function describe({ key, name, type, species, matched, papers }) {
-  const parts = [species || type.replace("_", " "), matched !== name && `also ${matched}`, !key.startsWith("name:") && key];
+  const parts = [species || type.replace("_", " "), matched !== name && `also ${matched}`, key.startsWith("name:") ? "no identifier" : key];
   return [...parts, `${papers.toLocaleString("en")} paper${papers === 1 ? "" : "s"}`].filter(Boolean).join(" · ");
 }
 

@@ -64,3 +64,12 @@ for (const edge of edges) {
   });
 }
 choose(edges[0]);
+
+// On a phone the whole picture is too small to read, so it opens on its first edge.
+const scale = picture.getScreenCTM().a;
+if (scale < 0.5) {
+  const { x, y, width, height } = edges[0].getBBox();
+  zoom(scale / 0.75);
+  view.x = x + (width - view.width) / 2;
+  view.y = y + (height - view.height) / 2;
+}

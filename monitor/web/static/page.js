@@ -73,8 +73,9 @@ document.addEventListener("keydown", (event) => {
 async function watchJob(id) {
   const job = await call("GET", `/api/jobs/${id}`).catch(() => null);
   const busy = document.querySelector("dialog[open]") || document.activeElement.matches("input, textarea");
-  if (job?.finished_at && !busy) location.reload();
-  else setTimeout(watchJob, job ? 400 : 5000, id);
+  if (job?.finished_at && !busy) return location.reload();
+  if (job?.progress) unfinished.querySelector(".progress").textContent = job.progress;
+  setTimeout(watchJob, job ? 400 : 5000, id);
 }
 
 const unfinished = document.querySelector("[data-job]");

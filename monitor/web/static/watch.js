@@ -29,8 +29,9 @@ async function start(path, days, unlabelled) {
     if (unlabelled) upload.append("unlabelled", unlabelled);
     jobs.push(await call("POST", `/api${path}/labels`, upload));
   }
-  if (form.elements.query.value.trim()) jobs.push(await call("POST", `/api${path}/crawl`, { days: +days }));
-  if (files.length) jobs.push(await call("POST", `/api${path}/train`));
+  const train = files.length > 0;
+  if (form.elements.query.value.trim()) jobs.push(await call("POST", `/api${path}/crawl`, { days: +days, train }));
+  else if (train) jobs.push(await call("POST", `/api${path}/train`));
   return jobs;
 }
 
