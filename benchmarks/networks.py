@@ -13,10 +13,13 @@ from pathlib import Path
 
 import click
 from msgspec.structs import replace
-from searching import analyse_papers, papers_in
 
 from pipelines.document import Relation
 from pipelines.lexicons.lexicon import Lexicon
+from pipelines.paper import Paper
+from pipelines.plan import Job, Models, Plan
+from pipelines.readers import list_files, read_records
+from pipelines.stages import analyse
 from pipelines.training.corpora import is_development, read_corpus
 from search.facts import sentence_number
 from search.index import IndexEntry, open_index
@@ -29,6 +32,16 @@ RAT = "10116"
 WHITETEXT = "neuro/whitetext_ner.train.jsonl.gz"
 E_COLI = re.compile(r"Escherichia coli|E\. coli")
 METABOLIC = ("production", "consumption")
+
+
+def papers_in(path: Path) -> Iterator[Paper]:
+    records = (record for file in list_files([path]) for record in read_records(file))
+    return (record for record in records if isinstance(record, Paper) and record.abstract)
+
+
+def analyse_papers(papers: list[Paper]) -> list[IndexEntry]:
+    jobs = analyse([Job(replace(paper, given=None), wanted=True) for paper in papers], Plan(Models.find()))
+    return [IndexEntry(job.paper, job.document, {"all": "review"}) for job in jobs if job.document]
 
 
 def network_of(entries: list[IndexEntry], lexicon: Lexicon, query: Query) -> Network:

@@ -27,6 +27,7 @@ from pipelines.training.relations.network import PairNetwork
 Item = dict[str, Tensor]
 
 BATCH_POSITIONS = 640
+MOST_WORKERS = 4
 WARM_UP = 0.05
 MENTION_DROPOUT = 0.2
 TYPE_WORDS = {"": "the", "gene": "protein", "brain_region": "region"}
@@ -101,7 +102,8 @@ class Finetuning:
             values.share_memory_()
         context = multiprocessing.get_context("fork")
         arguments = (batches, until, deadline, context.Lock())
-        workers = [context.Process(target=self._work, args=arguments) for _ in range(min(os.cpu_count() or 1, 4))]
+        cores = sorted(os.sched_getaffinity(0))[:MOST_WORKERS]
+        workers = [context.Process(target=self._work, args=(core, *arguments)) for core in cores]
         for worker in workers:
             worker.start()
         with tqdm(total=len(batches), initial=int(self.steps_done), unit="batch", mininterval=10) as progress:
@@ -113,7 +115,8 @@ class Finetuning:
             raise RuntimeError("A training process failed; its error is shown above.")
         save_file(self._state, self._checkpoint)
 
-    def _work(self, batches: list[list[Item]], until: int, deadline: float, lock: Any) -> None:
+    def _work(self, core: int, batches: list[list[Item]], until: int, deadline: float, lock: Any) -> None:
+        os.sched_setaffinity(0, {core})  # left to itself, Linux may keep forked workers on one core
         torch.manual_seed(os.getpid())
         torch.set_flush_denormal(True)
         self.network.train()
