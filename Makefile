@@ -1,6 +1,8 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+# pip compiles what it copies, but not an editable project, and containers often forbid Python to do it later.
+COMPILE = $(BIN)/python -m compileall -q pipelines search monitor
 
 .PHONY: run demo test lint
 
@@ -25,8 +27,10 @@ $(BIN)/pip:
 
 $(VENV)/.installed: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --editable .
+	$(COMPILE)
 	touch $@
 
 $(VENV)/.installed-%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --quiet --editable '.[$*]'
+	$(COMPILE)
 	touch $@
