@@ -102,7 +102,7 @@ OTHER_BINDING = re.compile(
 # A mention that stands for DNA or RNA, not for the protein.
 NUCLEIC = re.compile(
     r"@(?: \( @ \))?(?: (?:, |and |or )+@)* (?:gene |proximal )?"
-    r"(?:promoter|enhancer|chromatin|loc(?:us|i)|mrna|transcripts?\b|3 ['’′])"
+    r"(?:promoter|enhancer|chromatin|loc(?:us|i)|(?:pre - )?mrna|transcripts?\b|3 ['’′])"
 )
 NUCLEIC_PART = re.compile(r"(?:promoters?|enhancers?|utrs?|untranslated regions?)(?: regions?)? (?:\) )?of (?:the )?$")
 ITSELF = _words(r"auto\w+|self|itself|own|homo\w*mer\w*|homophilic|\w*(?:dimer|oligomer|multimer)\w*|feedback")

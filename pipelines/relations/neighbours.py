@@ -14,12 +14,17 @@ PRONOUN = (
     r"(?:^|(?<=, )|(?<=that ))[Ii]t"  # but not the empty "it" of "it is known that"
     r"(?! (?:\w+ ){1,4}?(?:that|whether|if|how)\b| (?:is|was) (?:\w+ )?(?:possible|necessary|important|difficult))"
 )
+PROTEIN = (
+    r"(?:(?:\w+ed|recombinant|same|mature|native|endogenous|fusion) )?"
+    r"(?:protein|enzyme|gene product|kinase|transcription factor|transporter|receptor)"
+)
+VERB_FOLLOWS = r"(?= (?:\w+(?:s|ed|ly|i[sz]e)|are|were|can|also|may|did|do|bind|interact|reside|accumulate)\b|[,.])"
+# The type of entity, and whether the word stands for several.
 ANAPHORS = {
-    "gene": re.compile(
-        rf"(?:{PRONOUN}|\b[Tt]h(?:e|is) (?:purified |encoded |recombinant |same )?"
-        r"(?:protein|enzyme|gene product|kinase|transcription factor)(?= (?:\w+(?:s|ed|ly)|can|also|may|did)\b|[,.]))\b"
-    ),
-    "brain_region": re.compile(rf"(?:{PRONOUN}|^This (?:nucleus|region|area|structure))\b"),
+    ("gene", False): re.compile(rf"(?:{PRONOUN}|\b[Tt]h(?:e|is) {PROTEIN}{VERB_FOLLOWS})\b"),
+    ("gene", True): re.compile(rf"^They\b|\b(?:[Bb]oth|[Tt]hese|[Tt]he two|[Aa]ll three) {PROTEIN}s{VERB_FOLLOWS}"),
+    ("brain_region", False): re.compile(rf"(?:{PRONOUN}|^This (?:nucleus|region|area|structure))\b"),
+    ("brain_region", True): re.compile(r"^(?:Both|These) (?:nuclei|regions|areas|structures)\b"),
 }
 OPENING = re.compile(
     r"(?:.*(?:\bthat|[Ww]e (?:\w+ )?\w+|Here,?) )?(?:[Tt]he (?:[\w.]+ ){0,3}|Human |Yeast |Purified )?"
@@ -49,25 +54,32 @@ TRACING_CONFIDENCE = 0.75
 def anaphor_views(text: str, previous: Sentence, current: Sentence) -> Iterator[View]:
     """Views in which "It" or "the enzyme" is a mention of the previous sentence's subject, paired with the rest."""
     (start, end), mentions = current
-    for kind, anaphor in ANAPHORS.items():
-        if not (subject := _subject(text, previous, kind)) or not (match := anaphor.search(text[start:end])):
+    for (kind, several), anaphor in ANAPHORS.items():
+        own = [mention for mention in previous[1] if entity_type(mention) == kind]
+        if not own or not (match := anaphor.search(text[start:end])):
             continue
+        if not (subjects := _only_list(text, own) if several else _subject(text, previous[0][0], own)):
+            continue
+        subject, *others = subjects
         stand_in = structs.replace(subject, start=start + match.start(), end=start + match.end())
         # A mention before it is the likelier antecedent, and one next to it ("the kinase ERK") is the thing itself.
         if any(m.start <= stand_in.end + 1 and (entity_type(m) == kind or m.end > stand_in.start) for m in mentions):
             continue
         for view in find_views(text, (start, end), sorted([*mentions, stand_in], key=lambda mention: mention.start)):
             if pairs := [(i, j) for i, j in view.pairs if stand_in in (view.mentions[i], view.mentions[j])]:
-                yield replace(view, pairs=pairs)
+                yield replace(view, pairs=pairs, followers=view.followers | {subject.id: others})
 
 
-def _subject(text: str, sentence: Sentence, kind: str) -> Entity | None:
+def _subject(text: str, sentence_start: int, mentions: list[Entity]) -> list[Entity]:
     """The only thing of its kind in the sentence or, of proteins, one that opens it."""
-    own = [mention for mention in sentence[1] if entity_type(mention) == kind]
-    if not own:
-        return None
-    alone = all(mention.start <= own[0].end + 2 for mention in own)  # its abbreviation may follow
-    return own[0] if alone or (kind == "gene" and OPENING.fullmatch(text, sentence[0][0], own[0].start)) else None
+    first = mentions[0]
+    alone = all(mention.start <= first.end + 2 for mention in mentions)  # its abbreviation may follow
+    opens = entity_type(first) == "gene" and OPENING.fullmatch(text, sentence_start, first.start)
+    return [first] if alone or opens else []
+
+
+def _only_list(text: str, mentions: list[Entity]) -> list[Entity]:
+    return mentions if len(mentions) > 1 and next(lists(text, mentions)) == mentions else []
 
 
 def traced_connections(text: str, previous: Sentence, current: Sentence) -> Iterator[Relation]:

@@ -28,6 +28,15 @@ def test_pairs_that_a_corpus_did_not_judge_are_not_negatives():
     assert found[0, 2] == found[1, 2] == {}
 
 
+def test_relations_between_concepts_only_tell_which_pairs_are_unrelated():
+    row = parse_written("[g A1] represses [g B2] near [g C3]. :: interacts 1>2")
+    for mention, identifier in zip(row["entities"], "abc", strict=True):
+        mention["ids"] = [identifier]
+    row["relations"][0] |= {"head_concept": "a", "tail_concept": "b"}
+    found = answers(Corpus("made-up", "", ("regulation", "interaction"), 1), row)
+    assert (found[0, 1], found[0, 2]) == ({}, {"interaction": 0, "regulation": 0})
+
+
 def test_a_saved_linear_model_has_learnt_its_sentences(tmp_path):
     examples = [e for row in read_written() for e in row_examples(WRITTEN, row) if e.view.family == "gene-chemical"]
     train_linear(examples)[0].save(tmp_path / "model.npz")

@@ -43,24 +43,24 @@ SIDE_TYPES = (
     "part_of",
 )
 CORPORA = (
-    Corpus("whitetext_re", "neuro", ("connectivity",), 6.5),
-    Corpus("whitetext2015_re", "neuro", ("connectivity",), 4, 0.7),
+    Corpus("whitetext_re", "neuro", ("connectivity",), 6),
+    Corpus("whitetext2015_re", "neuro", ("connectivity",), 3, 0.7),
     Corpus("aimed", "relations", ("interaction",), 9),
     Corpus("bioinfer", "relations", ("interaction",), 9),
     Corpus("hprd50", "relations", ("interaction",), 6, 0.7),
-    Corpus("iepa", "relations", ("interaction",), 4, 0.5),
+    Corpus("iepa", "relations", ("interaction",), 3, 0.5),
     Corpus("lll", "relations", ("interaction",), 6, 0.7),
-    Corpus("extri_validated", "relations", ("regulation",), 2.5),
-    Corpus("extri_sign", "relations", ("regulation",), 2, 0.5, has_negatives=False),
-    Corpus("genia2013", "relations", ("regulation", "interaction"), 2, 0.6),
-    Corpus("pathway_curation", "relations", ("regulation", "interaction", "localization"), 2, 0.5),
+    Corpus("extri_validated", "relations", ("regulation",), 2),
+    Corpus("extri_sign", "relations", ("regulation",), 1.5, 0.5, has_negatives=False),
+    Corpus("genia2013", "relations", ("regulation", "interaction"), 1.3, 0.6),
+    Corpus("pathway_curation", "relations", ("regulation", "interaction", "localization"), 1.3, 0.5),
     Corpus("loctext", "relations", ("localization",), 8),
-    Corpus("tmkp_located_in", "relations", ("localization",), 2.5),
-    Corpus("drugprot", "relations", ("production", "consumption", *SIDE_TYPES), 7),
-    Corpus("biored", "entities", ("regulation", "interaction"), 2, 0.5),
+    Corpus("tmkp_located_in", "relations", ("localization",), 1.8),
+    Corpus("drugprot", "relations", ("production", "consumption", *SIDE_TYPES), 6.5),
+    Corpus("biored", "entities", ("regulation", "interaction"), 1, 0.5),
 )
-WRITTEN = Corpus("written", "", tuple(row.name for rows in FAMILIES.values() for row in rows), 8)
-LABELLED = {family: Corpus("labelled", "", tuple(row.name for row in rows), 6) for family, rows in FAMILIES.items()}
+WRITTEN = Corpus("written", "", tuple(row.name for rows in FAMILIES.values() for row in rows), 6)
+LABELLED = {family: Corpus("labelled", "", tuple(row.name for row in rows), 5) for family, rows in FAMILIES.items()}
 UNRELATED = {"regulation": 0.0, "interaction": 0.0}
 EXPRESSION = re.compile(r"express|transcri|promot|mRNA|induc|repress|level|produc|[np]-?regulat", re.IGNORECASE)
 OF_AMOUNT = re.compile(r"(?:egulation|expression|Transcription|Translation)$")

@@ -29,6 +29,8 @@ Item = dict[str, Tensor]
 BATCH_POSITIONS = 640
 MOST_WORKERS = 4
 WARM_UP = 0.05
+# The lowest layers stop learning at these shares of the training, which saves a fifth of its time.
+FREEZE_AT = (0.15, 0.15, 0.5, 0.7)
 MENTION_DROPOUT = 0.2
 TYPE_WORDS = {"": "the", "gene": "protein", "brain_region": "region"}
 # One fold joins only for the last part of training, so that the blend can be fitted on sentences not yet seen.
@@ -126,6 +128,7 @@ class Finetuning:
                     return
                 self.steps_done += 1
             done = (step + 1) / len(batches)
+            self.network.freeze(sum(done > share for share in FREEZE_AT))
             for group in self._optimiser.param_groups:
                 group["lr"] = group["peak"] * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
             self._loss(_collate(batches[step])).backward()

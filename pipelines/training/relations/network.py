@@ -94,6 +94,11 @@ class PairNetwork(nn.Module):
         self.shared_bias = nn.Parameter(0.5 * torch.randn(PAIR_LAYERS, SHARED, heads))
         self.shared_bias.data[:, 0] -= 3
 
+    def freeze(self, layers: int) -> None:
+        """Stops the lowest layers from learning, and with them the embeddings."""
+        for part in (self.types, self.embedding_norm, *self.layers[:layers]) if layers else ():
+            part.requires_grad_(False).zero_grad()
+
     def forward(self, bags: Tensor, types: Tensor, pairs: Tensor) -> Tensor:
         """The logits of each pair's answers.
 
