@@ -116,8 +116,8 @@ def _replace(
     has_old = bool(index.searcher().search(old, 1, count=False).hits)
     if not (has_old or new):
         return
-    # A thread makes a segment of its own, so a small write takes one.
-    writer = index.writer(_WRITER_MEMORY, 2 if len(new) > 2_000 else 1)
+    # One thread keeps up with Python, and each further one makes a segment that has to be merged later.
+    writer = index.writer(_WRITER_MEMORY, 1)
     try:
         if has_old:
             writer.delete_documents_by_query(old)
