@@ -11,7 +11,7 @@ import os
 import random
 import subprocess
 import sys
-from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import click
@@ -22,27 +22,11 @@ from serving import ask, milliseconds, report, sample_documents, served
 from monitor.indexing import entries
 from monitor.progress import progress_bar
 from monitor.workspace import Workspace
-from pipelines.paper import Paper
 from pipelines.topics.names import SHIPPED_TOPICS
 from search.facts import node_of, statements
-from search.rows import IndexEntry, Row, recency_of, to_row
+from search.rows import Row, recency_of, to_row
 
 ROWS_A_WRITE = 18_000
-
-
-def analyse_papers(papers: list[Paper]) -> list[IndexEntry]:
-    from pipelines.plan import Job, Models, Plan
-    from pipelines.stages import analyse
-
-    jobs = analyse([Job(replace(paper, given=None), wanted=True) for paper in papers], Plan(Models.find()))
-    return [IndexEntry(job.paper, job.document, {"all": "review"}) for job in jobs if job.document]
-
-
-def papers_in(path: Path) -> Iterator[Paper]:
-    from pipelines.readers import list_files, read_records
-
-    files = [file for file in list_files([path]) if file.name != "index.tsv"]
-    return (record for file in files for record in read_records(file) if isinstance(record, Paper) and record.abstract)
 
 
 @click.group(help=__doc__)
@@ -64,11 +48,17 @@ def renumbered(entry, row, copy):
 def grow(home, times):
     workspace = Workspace.open(home)
     index, ledger = workspace.index, workspace.ledger
-    for ids in progress_bar("Copying", unit="batches", items=list(ledger.papers.batches(ROWS_A_WRITE // (times - 1)))):
-        held = entries(ledger, ids)
-        if not index.get(f"{held[-1].paper.id}~{times - 1}"):
-            rows = [(entry, to_row(entry)) for entry in held]
-            index.store.write([renumbered(*both, copy) for copy in range(1, times) for both in rows], [])
+    batches = list(ledger.papers.batches(ROWS_A_WRITE // (times - 1)))
+    with ThreadPoolExecutor(1) as writer:  # the next rows are made while the index takes these
+        writing = writer.submit(int)
+        for ids in progress_bar("Copying", unit="batches", items=batches):
+            held = entries(ledger, ids)
+            if held and not index.get(f"{held[-1].paper.id}~{times - 1}"):
+                originals = [(entry, to_row(entry)) for entry in held]
+                rows = [renumbered(*original, copy) for copy in range(1, times) for original in originals]
+                writing.result()
+                writing = writer.submit(index.store.write, rows, [])
+        writing.result()
     print(f"{index.count():,} papers")
 
 

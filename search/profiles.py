@@ -71,8 +71,15 @@ def suggest(index: Index, lexicon: "Lexicon", text: str, limit: int = 10) -> lis
     for entry in [*(named := lexicon.lookup(text)[:_CANDIDATES]), *lexicon.complete(text, _CANDIDATES)]:
         found.setdefault(id_key(entry.id), _from_entry(entry, start))
     exact.update(id_key(entry.id) for entry in named)
+    meant: dict[str, Suggestion] = {}  # what each name most often stands for
     for name, node, taxon in index.names(start, _CANDIDATES):
-        found.setdefault(node.key, Suggestion(node.key, node.name, node.type, taxon, matched=node.name))
+        usual = meant.get(name)
+        if usual and not _is_bare(usual) and node.key == NAME + name:  # the same, where it was not identified
+            if not name_key(usual.matched).startswith(NAME + start):
+                usual.matched = node.name
+            continue
+        suggestion = Suggestion(node.key, node.name, node.type, taxon, matched=node.name)
+        meant.setdefault(name, found.setdefault(node.key, suggestion))
         if name == start:
             exact.add(node.key)
     counts = index.store.counts([Phrase("entities", [key]) for key in found])

@@ -62,12 +62,13 @@ def network(
     from search.networks.build import build_network
     from search.networks.formats import render
     from search.networks.reference import read_reference
+    from search.query import choice_name
 
     format_name = format_name or _format_of(output)
     workspace = Workspace.open()
     if query.watch:
         workspace.watch(query.watch)
-    query.relation = kind or query.relation
+    query.relation = choice_name(kind) if kind else query.relation
     reference = reference_file and read_reference(reference_file, workspace.lexicon, directed=not undirected)
     found = build_network(workspace.index, workspace.lexicon, query, min_papers=min_papers, roll_up=roll_up)
     conflicts = sum(bool(edge.denied_by or edge.opposed_by) for edge in found.edges)

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 
 from pipelines.errors import InputError
 from pipelines.paper import Paper
-from search.conditions import AllOf, Order, Terms
+from search.conditions import AllOf, Condition, Order, Terms
 from search.evidence import Explainer
 from search.facts import Fact, Node, Statement, id_key, statements
 from search.index import Index
@@ -67,6 +68,7 @@ class Network(Struct):
     edges: list[Edge]  # those with the most papers first
     sources: dict[str, Source] = {}
     rolled_up_to: list[str] = []
+    partial: bool = False  # earlier papers were left unread
 
     @property
     def nodes(self) -> dict[str, Node]:
@@ -83,31 +85,45 @@ class Network(Struct):
 
 
 def build_network(
-    index: Index, lexicon: "Lexicon", query: Query, *, min_papers: int = 1, roll_up: Sequence[str] = ()
+    index: Index,
+    lexicon: "Lexicon",
+    query: Query,
+    *,
+    min_papers: int = 1,
+    roll_up: Sequence[str] = (),
+    most_papers: int | None = None,
 ) -> Network:
     """The facts that the query is about, from the papers that match it. Retracted papers are left out.
 
-    Each brain region inside one of `roll_up` is replaced by the nearest of them.
+    Each brain region inside one of `roll_up` is replaced by the nearest of them. `most_papers` reads only the newest.
     """
     regions = _regions(roll_up, lexicon)
-    found = _statements(index, lexicon, query)
+    where = _discussing(index, lexicon, query)
+    records = islice(index.store.scan(where, Order("recency")), most_papers)
+    found = _statements(index, lexicon, query, (record for _, record in records))
     if regions:
         found = _rolled_up(found, regions, lexicon)
     network = join_statements(found)
     edges = [edge for edge in network.edges if len(edge.papers) >= min_papers]
     cited = {paper for edge in edges for paper in (*edge.papers, *edge.denied_by, *edge.opposed_by)}
-    return Network(edges, {paper: source for paper, source in network.sources.items() if paper in cited}, list(regions))
+    sources = {paper: source for paper, source in network.sources.items() if paper in cited}
+    partial = most_papers is not None and index.store.counts([where])[0] > most_papers
+    return Network(edges, sources, list(regions), partial)
 
 
-def _statements(index: Index, lexicon: "Lexicon", query: Query) -> Iterator[tuple[Statement, Paper]]:
+def _discussing(index: Index, lexicon: "Lexicon", query: Query) -> Condition:
+    """Papers that only deny a fact are needed too, and a fact has a species of its own."""
+    papers = replace(query, relation=None, min_confidence=0, species=query.species if query.min_share else None)
+    kinds = [query.relation] if query.relation else RELATION_TYPES
+    return AllOf([index.plan(papers, lexicon).where, Terms("discussed", kinds)])
+
+
+def _statements(
+    index: Index, lexicon: "Lexicon", query: Query, records: Iterable[bytes | str]
+) -> Iterator[tuple[Statement, Paper]]:
     wants = Explainer(index.plan(query, lexicon)).wants
     taxon = query.species and taxon_of(query.species, lexicon)
-    # Papers that only deny a fact are needed too, and a fact has a species of its own.
-    papers = replace(query, relation=None, min_confidence=0, species=query.species if query.min_share else None)
-    where = AllOf(
-        [index.plan(papers, lexicon).where, Terms("discussed", [query.relation] if query.relation else RELATION_TYPES)]
-    )
-    for _, record in index.store.scan(where, Order("recency")):
+    for record in records:
         entry = read_record(record)
         if document := entry.document:
             for said, ends in zip(statements(document), ends_of(document), strict=True):

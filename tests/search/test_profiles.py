@@ -49,6 +49,13 @@ def test_completion_goes_by_any_synonym(filled, small_lexicon):
     assert suggest(filled, small_lexicon, ' "<.*') == []
 
 
+def test_completion_does_not_offer_a_name_beside_the_entity_that_it_mostly_means(index, small_lexicon):
+    identified = [analysed(pmid, "[Florigen] moves", known={"Florigen": KNOWN["FT"]}) for pmid in (1, 2)]
+    index.write([*identified, analysed(3, "[Florigen] and [Florin] move")])
+    found = suggest(index, small_lexicon, "flori")
+    assert [(one.key, one.matched) for one in found] == [(FT, "Florigen"), ("name:florin", "Florin")]
+
+
 def test_a_name_that_only_papers_know_finds_its_entity_everywhere(filled, small_lexicon):
     assert filled.search(Query(entities=["florigen"]), small_lexicon).total == 6
 

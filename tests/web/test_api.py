@@ -60,6 +60,15 @@ def test_a_backlog_is_fetched_even_if_no_model_can_be_trained(client, standin):
     assert [line["id"] for line in client.get("/api/watches/roots/queue").json()["papers"]] == ["55"]
 
 
+def test_the_picture_says_when_it_reads_only_the_newest_papers_and_the_export_has_all(client, monkeypatch):
+    assert "Only the newest" not in client.get("/network").text
+    whole = client.get("/api/network/sif").text
+    monkeypatch.setattr("monitor.web.routes.networks.PAPERS_DRAWN", 2)
+    page = client.get("/network").text
+    assert "Only the newest 2 papers" in page and "FLC represses FT" not in page
+    assert client.get("/api/network/sif").text == whole and "FLC" in whole
+
+
 def test_errors_are_json_and_name_the_cause(client):
     for method, path, body, status, cause in (
         ("GET", "/api/watches/flowerin/queue", None, 404, "The watches are: flowering"),

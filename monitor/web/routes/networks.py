@@ -12,6 +12,7 @@ from monitor.web.parameters import Filters, Text, one_of
 from monitor.web.rendering import render
 from monitor.web.routes.search import query_form
 from monitor.web.routing import Api, Pages, TheWorkspace
+from monitor.workspace import Workspace
 from search.facts import adds_nothing
 from search.networks.build import Edge, Network, build_network
 from search.networks.formats import FORMATS
@@ -21,6 +22,7 @@ pages, api = Pages(), Api("Networks")
 
 NetworkFormat: Any = one_of(FORMATS)
 EDGES_DRAWN = (30, 60, 150)
+PAPERS_DRAWN = 2_000
 LABELS = {
     "tsv": "Edge table (TSV)",
     "sif": "SIF, for Cytoscape",
@@ -49,8 +51,12 @@ Given = Annotated[NetworkFilters, fastapi.Query()]
 @api.get("/network")
 def network(workspace: TheWorkspace, given: Given) -> Network:
     """The facts of the papers that match, joined into edges, each with its sentences."""
-    query = given.checked(workspace)
-    return build_network(workspace.index, workspace.lexicon, query, min_papers=given.min_papers, roll_up=given.roll_up)
+    return _build(workspace, given, most_papers=None)
+
+
+def _build(workspace: Workspace, given: NetworkFilters, most_papers: int | None) -> Network:
+    options: dict[str, Any] = {"min_papers": given.min_papers, "roll_up": given.roll_up, "most_papers": most_papers}
+    return build_network(workspace.index, workspace.lexicon, given.checked(workspace), **options)
 
 
 @api.get("/network/{format}")
@@ -81,7 +87,7 @@ def network_page(
 ) -> Response:
     from monitor.web.drawing import draw
 
-    whole = network(workspace, given)
+    whole = _build(workspace, given, PAPERS_DRAWN)
     drawn = Network(_most_telling(whole.edges)[: given.drawn])
     return render(
         request,
@@ -93,6 +99,7 @@ def network_page(
         picture=draw([(edge.head.key, edge.tail.key) for edge in drawn.edges]) if drawn.edges else None,
         species={taxon: species_name(taxon, workspace.lexicon) for edge in drawn.edges for taxon in edge.taxa},
         given=given,
+        most_papers=PAPERS_DRAWN,
         sizes=[str(size) for size in EDGES_DRAWN],
         formats={name: LABELS.get(name, name) for name in FORMATS},
         **query_form(workspace, given.query()),
