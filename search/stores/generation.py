@@ -119,6 +119,7 @@ def _replace(
     # One thread keeps up with Python, and each further one makes a segment that has to be merged later.
     writer = index.writer(_WRITER_MEMORY, 1)
     try:
+        writer.garbage_collect_files()  # a commit that was cut off leaves files whose names the next one needs
         if has_old:
             writer.delete_documents_by_query(old)
         for serial, fields, record in new:
