@@ -1,24 +1,18 @@
 """Times whole commands beside their peers, in one run and on the same cores, and prints a Markdown table.
 
-    micromamba create -y -p PEERS -c conda-forge python=3.11 pip click spacy spacy-model-en_core_web_sm
-    PEERS/bin/pip install pubmed_parser
-    python benchmarks/speed.py PEERS/bin/python UPDATE_FILE.xml.gz
-
-Linux only. Memory is the peak resident size of the largest process.
+micromamba create -y -p PEERS -c conda-forge python=3.11 pip click spacy spacy-model-en_core_web_sm
+PEERS/bin/pip install pubmed_parser
+python benchmarks/speed.py PEERS/bin/python UPDATE_FILE.xml.gz FULL_TEXT_FOLDER
 """
 
 import argparse
 import json
-import os
-import statistics
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+
+from commands import KEYWORD_WATCH, LITWATCH, Timing, timed, workspace
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -26,7 +20,6 @@ from pipelines.paper import Paper
 from pipelines.readers import read_records
 from tests.standin import Article, StandIn
 
-LITWATCH = str(Path(sys.executable).with_name("litwatch"))
 PEER_READ = "import sys, pubmed_parser\nfor _ in pubmed_parser.parse_medline_xml(sys.argv[1]): pass"
 OUR_READ = (
     "import sys, pathlib, pipelines.readers\nfor _ in pipelines.readers.read_records(pathlib.Path(sys.argv[1])): pass"
@@ -34,34 +27,12 @@ OUR_READ = (
 PEER_ANNOTATE = """import sys, json, spacy
 rows = map(json.loads, open(sys.argv[1]))
 for _ in spacy.load("en_core_web_sm").pipe(row["title"] + " " + row["abstract"] for row in rows): pass"""
-KEYWORD_WATCH = '[watch.plants]\nquery = "arabidopsis"\nkeywords = ["Arabidopsis", "flowering", "floral transition"]\n'
-
-
-class Timing(NamedTuple):
-    seconds: float
-    megabytes: float
-
-
-def timed(command: Sequence[object], *, cores: int, home: Path | None = None, times: int = 1) -> Timing:
-    """The median run."""
-    allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
-    environment = os.environ | {"LITWATCH_HOME": str(home or Path(os.devnull, "none"))}
-    runs = []
-    for _ in range(times):
-        with tempfile.NamedTemporaryFile("r") as usage:
-            start = time.perf_counter()
-            wrapped = ["taskset", "-c", allowed, "time", "-f", "%M", "-o", usage.name, *map(str, command)]
-            done = subprocess.run(wrapped, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
-            if done.returncode:
-                sys.exit(done.stderr.decode())
-            runs.append(Timing(time.perf_counter() - start, int(usage.read()) / 1024))
-    return statistics.median_low(runs)
 
 
 def row(work: str, ours: Timing, peer: Timing | None = None, peer_name: str = "") -> None:
-    beside = f"{peer_name}: {peer.seconds:.2f} s, {peer.megabytes:.0f} MB" if peer else ""
+    beside = f"{peer_name}: {peer}" if peer else ""
     ratio = f"{peer.seconds / ours.seconds:.2f}x" if peer else ""
-    print(f"| {work} | {ours.seconds:.2f} s, {ours.megabytes:.0f} MB | {beside} | {ratio} |", flush=True)
+    print(f"| {work} | {ours} | {beside} | {ratio} |", flush=True)
 
 
 def write_abstracts(source: Path, target: Path, count: int) -> Path:
@@ -72,13 +43,7 @@ def write_abstracts(source: Path, target: Path, count: int) -> Path:
     return target
 
 
-def workspace(home: Path, settings: str) -> Path:
-    home.mkdir()
-    (home / "litwatch.toml").write_text(settings)
-    return home
-
-
-def main(peer: str, file: Path, scratch: Path) -> None:
+def main(peer: str, file: Path, full_texts: Path, scratch: Path) -> None:
     print("| work | litwatch | beside | speed ratio |\n| --- | --- | --- | --- |")
     parsing = timed([peer, "-c", PEER_READ, file], cores=1, times=3)
     row(
@@ -93,17 +58,23 @@ def main(peer: str, file: Path, scratch: Path) -> None:
         row(f"`ingest` it for a keyword watch, {cores} core(s)", ingest, parsing, "pubmed_parser, parsing only")
     row("`ingest` it again", timed([LITWATCH, "ingest", file], cores=2, home=home))
 
-    for count in (10, 2000):
+    for count in (10, 1500):
         abstracts = write_abstracts(file, scratch / "abstracts.jsonl", count)
         ours = timed([LITWATCH, "annotate", abstracts], cores=1)
         theirs = timed([peer, "-c", PEER_ANNOTATE, abstracts], cores=1)
         row(f"`annotate` {count:,} abstracts, one core", ours, theirs, "spaCy en_core_web_sm")
-    many = write_abstracts(file, scratch / "many.jsonl", 8000)
+    many = write_abstracts(file, scratch / "many.jsonl", 6000)
     one, two = (timed([LITWATCH, "annotate", many], cores=cores) for cores in (1, 2))
-    row("`annotate` 8,000 abstracts, two cores", two, one, "one core")
+    row("`annotate` 6,000 abstracts, two cores", two, one, "one core")
+
+    articles = sorted(full_texts.rglob("*.xml*"))[:40]
+    row(f"`annotate` {len(articles)} full texts, two cores", timed([LITWATCH, "annotate", *articles], cores=2))
 
     for command in ("--help", "status", "search flowering", "search --pair FT CO", "why 34082697"):
         row(f"`{command}`", timed([LITWATCH, *command.split()], cores=2, home=home, times=7))
+    for command in ("network", "export flowering", "lexicon show FT"):
+        row(f"`{command}`", timed([LITWATCH, *command.split()], cores=2, home=home))
+    row("`demo`", timed([LITWATCH, "demo", "--folder", scratch / "demo"], cores=2))
     row("`backup`", timed([LITWATCH, "backup", scratch], cores=2, home=home))
     row("`reindex`", timed([LITWATCH, "reindex"], cores=2, home=home))
     with StandIn() as standin:
@@ -117,6 +88,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peer_python")
     parser.add_argument("update_file", type=Path)
+    parser.add_argument("full_texts", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        main(arguments.peer_python, arguments.update_file, Path(folder))
+        main(arguments.peer_python, arguments.update_file, arguments.full_texts, Path(folder))
