@@ -43,7 +43,7 @@ def relation_sentences(data: Path) -> dict[str, Judged]:
         for example, document in zip(relation_examples(rows, topics), documents, strict=True):
             for topic, stating in example.stating.items():
                 judged[topic] += [(each[topic], at in stating) for at, each in enumerate(document.sentence_topics)]
-    return judged
+    return {topic: pairs for topic, pairs in judged.items() if any(on for _, on in pairs)}
 
 
 def hallmark_sentences(data: Path) -> dict[str, Judged]:

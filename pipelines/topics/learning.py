@@ -5,35 +5,19 @@ sentences first; a model of sentences then chooses again. Every choice is made b
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
-from scipy.sparse import csr_array
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, logit
 
+from pipelines.topics.fitting import FOLDS, Labels, cross_fit
 from pipelines.topics.model import Blend, Heads, Texts, TopicModel, pool
 from pipelines.triage.calibration import fit_log_odds
-from pipelines.triage.linear import association, deal_folds
+from pipelines.triage.linear import deal_folds
 from pipelines.triage.terms import Vocabulary
 from pipelines.triage.vectors import shipped_vectors
 
-_FOLDS = 4
-
-
-@dataclass
-class Labels:
-    """Arrays of examples by topics. A weight of zero says that nothing is known."""
-
-    on_topic: np.ndarray
-    weights: np.ndarray
-
-
-@dataclass
-class _Fitted:
-    weights: np.ndarray
-    bias: np.ndarray
-    held_out: np.ndarray
+_PAPER_BLEND = (0.2, 1, 0.2, 0.25)
+_WINDOW_BLEND = (0.4, 0.6)
 
 
 def topic_vocabulary(texts: Texts, min_papers: int, limit: int) -> Vocabulary:
@@ -49,32 +33,37 @@ def learn_topics(
     vocabulary: Vocabulary,
     papers: Labels,
     sentences: Labels,
+    annotated: Labels | None = None,
     least_share: float = 0.0,
 ) -> tuple[TopicModel, np.ndarray]:
-    """The model, and each paper's held-out probabilities. Topics are taken to be no rarer than `least_share`."""
-    folds = deal_folds(papers.on_topic[:, 0], _FOLDS)
-    meanings = _meanings(vocabulary)
-    weighted, present = vocabulary.matrix(texts.summaries), vocabulary.presence(texts.summaries)
-    by_weight = _cross_fit(weighted, papers, folds, meanings, strength=3.0, focus=0.0)
-    by_presence = _cross_fit(present, papers, folds, meanings[:, :0], strength=0.015, focus=0.7)
+    """The model, and each paper's held-out probabilities. Topics are taken to be no rarer than `least_share`.
 
-    matrix, own_folds = vocabulary.matrix(texts.sentences), folds[texts.papers]
-    guess = matrix @ by_weight.weights
+    `annotated` holds people's labels of sentences in running text, which then set the scale of sentence scores.
+    """
+    folds = deal_folds(papers.on_topic[:, 0], FOLDS)
+    summaries = vocabulary.matrix(texts.summaries)
+    focused = cross_fit(summaries, papers, folds, strength=1.5, focus=0.4)
+    broad = cross_fit(summaries, papers, folds, strength=0.5, squared=True)
+
+    matrix, meanings = vocabulary.matrix(texts.sentences), _meanings(vocabulary)
+    guess = matrix @ focused.weights + focused.bias
     for _ in range(2):
-        chosen = _choose_sentences(guess, texts.papers, papers, sentences, by_weight.held_out)
-        sentence = _cross_fit(matrix, chosen, own_folds, meanings, strength=4.0, focus=0.0)
+        chosen = _choose_sentences(guess, texts.papers, papers, sentences, focused.held_out)
+        sentence = cross_fit(matrix, chosen, folds[texts.papers], strength=1.5, meanings=meanings)
         guess = sentence.held_out
-    scaling = _fit_blend([guess], chosen, least_share / 3)
-    pooled = pool(scaling([guess]), texts.papers, len(folds))
-    signals = [by_weight.held_out, by_presence.held_out, *pooled]
+    scaling = _fit_blend([guess], [1], chosen, least_share / 3)
+    if annotated:
+        scaling = _temper(scaling, guess, annotated)
+    pooled = pool(scaling([guess]), texts)
+    signals = [focused.held_out, broad.held_out, *pooled]
     model = TopicModel(
         names=list(names),
         vocabulary=vocabulary,
         sentence=Heads.rounded(sentence.weights * scaling.slopes[0], sentence.bias * scaling.slopes[0] + scaling.bias),
-        by_weight=Heads.rounded(by_weight.weights, by_weight.bias),
-        by_presence=Heads.rounded(by_presence.weights, by_presence.bias),
-        paper=_fit_blend(signals, papers, least_share),
-        window=_fit_blend(pooled, papers, least_share),
+        focused=Heads.rounded(focused.weights, focused.bias),
+        broad=Heads.rounded(broad.weights, broad.bias),
+        paper=_fit_blend(signals, _PAPER_BLEND, papers, least_share),
+        window=_fit_blend(pooled, _WINDOW_BLEND, papers, least_share),
         presupposes={},
     )
     return model, model.paper(signals)
@@ -100,6 +89,14 @@ def _choose_sentences(
     )
 
 
+def _temper(scaling: Blend, scores: np.ndarray, annotated: Labels) -> Blend:
+    """A model agrees with the labels that it chose far better than with people. One correction serves all topics."""
+    known = annotated.weights > 0
+    log_odds, on_topic = (scores * scaling.slopes + scaling.bias)[known], annotated.on_topic[known]
+    slope, bias = fit_log_odds(log_odds[:, None], on_topic, np.ones(1))
+    return Blend(scaling.slopes * slope, scaling.bias * slope + bias + logit(on_topic.mean()))
+
+
 def _meanings(vocabulary: Vocabulary) -> np.ndarray:
     """Word vectors by term. Weights are drawn towards a linear function of them, so that synonyms weigh alike."""
     vectors = shipped_vectors()
@@ -108,62 +105,14 @@ def _meanings(vocabulary: Vocabulary) -> np.ndarray:
     return ((vectors.table - centre)[columns] * (columns >= 0)[:, None] * 0.6).astype(np.float32)
 
 
-def _cross_fit(
-    matrix: csr_array, labels: Labels, folds: np.ndarray, meanings: np.ndarray, strength: float, focus: float
-) -> _Fitted:
-    """The mean of the folds' models. With `focus`, terms that go with a topic may get larger weights."""
-    held_out, fits = np.empty(labels.weights.shape, np.float32), []
-    for fold in range(_FOLDS):
-        seen = (folds != fold) & labels.weights.any(axis=1)
-        part, on_topic, weights = matrix[seen], labels.on_topic[seen], labels.weights[seen]
-        scales = np.ones((matrix.shape[1], weights.shape[1]), np.float32)
-        for topic, sure in enumerate((weights == weights.max(axis=0)).T if focus else ()):
-            both = sure if 0 < on_topic[sure, topic].mean() < 1 else weights[:, topic] > 0
-            scales[:, topic] = np.abs(10 * association(part[both], on_topic[both, topic])) ** focus
-        fits.append(_fit_logistic(part, Labels(on_topic, weights * strength), scales, meanings))
-        held_out[folds == fold] = matrix[folds == fold] @ fits[-1][0] + fits[-1][1]
-    all_weights, biases = zip(*fits, strict=True)
-    return _Fitted(np.mean(all_weights, axis=0), np.mean(biases, axis=0), held_out)
-
-
-def _fit_logistic(
-    matrix: csr_array, labels: Labels, scales: np.ndarray, meanings: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """All topics in one pass over the matrix, each with its two classes counting alike."""
-    found, others = ((labels.weights * side).sum(axis=0) + 1e-9 for side in (labels.on_topic, ~labels.on_topic))
-    counts = (labels.weights * np.where(labels.on_topic, others / found, 1) * (found / others) ** 0.25).astype(
-        np.float32
-    )
-    signs = np.where(labels.on_topic, 1, -1).astype(np.float32)
-    terms, topics = scales.shape
-    used = np.flatnonzero(meanings.any(axis=1))
-    table = meanings[used]
-
-    def unpack(parameters: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        own, shared, bias = np.split(parameters.astype(np.float32).reshape(-1, topics), [terms, -1])
-        weights = own * scales
-        weights[used] += table @ shared
-        return weights, bias[0]
-
-    def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
-        weights, bias = unpack(parameters)
-        fit = log_expit(signs * (matrix @ weights + bias))
-        errors = counts * signs * np.expm1(fit)
-        by_term = matrix.T @ errors
-        gradient = np.vstack([by_term * scales, table.T @ by_term[used], errors.sum(axis=0)]).ravel().astype(float)
-        gradient[:-topics] += parameters[:-topics]
-        return parameters[:-topics] @ parameters[:-topics] / 2 - np.sum(counts * fit, dtype=float), gradient
-
-    start = np.zeros((terms + meanings.shape[1] + 1) * topics)
-    return unpack(minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 50, "maxcor": 5}).x)
-
-
-def _fit_blend(signals: list[np.ndarray], labels: Labels, least_share: float) -> Blend:
+def _fit_blend(signals: list[np.ndarray], expected: Sequence[float], labels: Labels, least_share: float) -> Blend:
+    """`expected` are the signals' parts in the blend; the labels set only its steepness and its level."""
     slopes, biases = [], []
     for topic, (on_topic, weights) in enumerate(zip(labels.on_topic.T, labels.weights.T, strict=True)):
         known = weights > 0
         scores = np.column_stack([signal[known, topic] for signal in signals])
-        slope, bias = fit_log_odds(scores, on_topic[known], np.full(len(signals), 1.2 / len(signals)), weights[known])
-        slopes.append(slope)
+        parts = np.array(expected) / (scores.std(axis=0) + 1e-6)
+        slope, bias = fit_log_odds((scores @ parts)[:, None], on_topic[known], np.array([1.2]), weights[known])
+        slopes.append(slope * parts)
         biases.append(bias + logit(max(least_share, np.average(on_topic, weights=weights))))
     return Blend(np.transpose(slopes), np.array(biases))

@@ -1,7 +1,9 @@
 """A set of topics' linear scorers, for sentences, windows of sentences and papers."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -51,22 +53,25 @@ class Texts:
     sentences: Counts
     summaries: Counts
     papers: np.ndarray  # of each sentence
-    in_summary: np.ndarray
+    emphasis: np.ndarray  # how much each sentence counts in its paper's summary
 
     @classmethod
-    def of(cls, sentences: list[str], papers: np.ndarray, in_summary: np.ndarray, size: int) -> "Texts":
-        words = Terms.of(sentences)
+    def of(cls, papers: Sequence[Sequence[str]], emphasis: Sequence[np.ndarray] = ()) -> "Texts":
+        """Without `emphasis`, each paper is an abstract."""
+        sizes = [len(sentences) for sentences in papers]
+        owners = np.repeat(np.arange(len(papers)), sizes)
+        weights = np.concatenate(emphasis or [abstract_emphasis(size) for size in sizes])
+        words = Terms.of(chain.from_iterable(papers))
         terms = words + words.pairs()
-        kept = in_summary[terms.rows]
-        summaries = Terms(terms.keys[kept], papers[terms.rows[kept]], size)
-        return cls(terms.counted(), summaries.counted(), papers, in_summary)
+        kept = weights[terms.rows] > 0
+        summaries = Terms(terms.keys[kept], owners[terms.rows[kept]], len(papers)).counted(weights[terms.rows[kept]])
+        return cls(terms.counted(), summaries, owners, weights)
 
-    @classmethod
-    def of_summaries(cls, papers: list[list[str]]) -> "Texts":
-        owners = np.repeat(np.arange(len(papers)), [len(sentences) for sentences in papers])
-        return cls.of(
-            [each for sentences in papers for each in sentences], owners, np.ones(len(owners), bool), len(papers)
-        )
+
+@lru_cache(maxsize=64)
+def abstract_emphasis(size: int) -> np.ndarray:
+    """An abstract opens with what was known, and ends with what the paper adds."""
+    return np.linspace(0.75, 1.25, size) * np.minimum(0.4 + 0.3 * np.arange(size), 1) if size > 3 else np.ones(size)
 
 
 @dataclass
@@ -74,8 +79,8 @@ class TopicModel:
     names: list[str]
     vocabulary: Vocabulary
     sentence: Heads
-    by_weight: Heads  # of summaries, on TF-IDF
-    by_presence: Heads
+    focused: Heads  # of summaries, leaning on the terms that go with a topic
+    broad: Heads  # of summaries, with all terms alike
     paper: Blend  # of the two above and `pool`
     window: Blend  # of `pool`
     # A topic may presuppose another, as flowering does plants: it then scores no higher than that allows.
@@ -84,17 +89,11 @@ class TopicModel:
     def score(self, texts: Texts) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The probabilities of papers and of sentences, and for each paper the factor that both must be scaled by."""
         sentences = expit(self.sentence(self.vocabulary.matrix(texts.sentences)))
-        summaries = texts.summaries
-        signals = [
-            self.by_weight(self.vocabulary.matrix(summaries)),
-            self.by_presence(self.vocabulary.presence(summaries)),
-        ]
-        papers = self.paper(
-            [*signals, *pool(sentences[texts.in_summary], texts.papers[texts.in_summary], summaries.size)]
-        )
+        summaries = self.vocabulary.matrix(texts.summaries)
+        papers = self.paper([self.focused(summaries), self.broad(summaries), *pool(sentences, texts)])
         factors = np.ones_like(papers)
         for name, presupposed in self.presupposes.items():
-            factors[:, self.names.index(name)] = np.minimum(1, 4 * papers[:, self.names.index(presupposed)])
+            factors[:, self.names.index(name)] = np.minimum(1, 4 * papers[:, self.names.index(presupposed)]) ** 2
         return papers, sentences, factors
 
     def score_windows(self, sentences: np.ndarray, size: int) -> np.ndarray:
@@ -103,13 +102,14 @@ class TopicModel:
         return self.window([_log_odds(runs.max(axis=2)), _log_odds(runs.mean(axis=2))])
 
 
-def pool(sentences: np.ndarray, papers: np.ndarray, size: int) -> list[np.ndarray]:
-    """The log-odds of each paper's best sentence, and of its sentences' mean. `papers` must rise."""
-    best, mean = np.zeros((2, size, sentences.shape[1]))
-    present, starts, counts = np.unique(papers, return_index=True, return_counts=True)
+def pool(sentences: np.ndarray, texts: Texts) -> list[np.ndarray]:
+    """The log-odds of the best sentence of each paper's summary, and of the mean of its sentences."""
+    best, mean = np.zeros((2, texts.summaries.size, sentences.shape[1]))
+    present, starts = np.unique(texts.papers, return_index=True)
     if len(present):
-        best[present] = np.maximum.reduceat(sentences, starts)
-        mean[present] = np.add.reduceat(sentences, starts) / counts[:, None]
+        emphasis = texts.emphasis[:, None]
+        best[present] = np.maximum.reduceat(sentences * np.minimum(emphasis, 1), starts)
+        mean[present] = np.add.reduceat(sentences * emphasis, starts) / np.add.reduceat(emphasis + 1e-9, starts)
     return [_log_odds(best), _log_odds(mean)]
 
 

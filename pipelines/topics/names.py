@@ -3,7 +3,7 @@
 import hashlib
 from pathlib import Path
 
-SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "topics" / "topics.npz"
+SHIPPED_MODEL = Path(__file__).parents[1] / "models" / "topics" / "topics.model"
 SHIPPED_VECTORS = SHIPPED_MODEL.with_name("words.model")
 SHIPPED_TOPICS = (
     "gene_regulation",
@@ -19,9 +19,12 @@ SHIPPED_TOPICS = (
 )
 
 
+def own_topic_file(folder: Path, name: str) -> Path:
+    return folder / f"{name}.model"
+
+
 def own_topic_files(folder: Path | None) -> list[Path]:
-    """A lab's own topics: one NAME.npz each."""
-    return sorted(folder.glob("*.npz")) if folder else []
+    return sorted(folder.glob("*.model")) if folder else []
 
 
 def topic_names(folder: Path | None = None) -> list[str]:

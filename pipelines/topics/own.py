@@ -6,7 +6,8 @@ from itertools import cycle
 import numpy as np
 
 from pipelines.errors import InputError
-from pipelines.topics.learning import Labels, learn_topics, topic_vocabulary
+from pipelines.topics.fitting import Labels
+from pipelines.topics.learning import learn_topics, topic_vocabulary
 from pipelines.topics.model import Texts, TopicModel
 from pipelines.triage.terms import Terms, Vocabulary
 from pipelines.triage.thresholds import HeldOut
@@ -35,7 +36,7 @@ def learn_own_topic(
     settings = cycle([each for each in (*others, *counterexamples) if len(each) > 1] or [[]])
     stated = [*examples, *counterexamples]
     papers = [[*each, *next(settings)[:5]] if len(each) == 1 else each for each in stated] + others
-    texts = Texts.of_summaries(papers)
+    texts = Texts.of(papers)
     on_topic = np.arange(len(papers)) < len(examples)
     weights = np.where(np.arange(len(papers)) < len(stated), 1, _BACKGROUND_WEIGHT).astype(np.float32)
     alone = np.array([len(each) == 1 for each in stated] + [False] * len(others))[texts.papers]
@@ -48,7 +49,7 @@ def learn_own_topic(
         kept = np.isin(vocabulary.keys, np.r_[words, shipped_vectors().vocabulary.keys])
         vocabulary = Vocabulary(vocabulary.keys[kept], vocabulary.weights[kept])
     labels = Labels(on_topic[:, None], weights[:, None])
-    model, held_out = learn_topics([name], texts, vocabulary, labels, known, _LEAST_SHARE)
+    model, held_out = learn_topics([name], texts, vocabulary, labels, known, least_share=_LEAST_SHARE)
     return model, HeldOut(held_out[:, 0], on_topic, on_topic.mean()).average_precision
 
 

@@ -1,5 +1,6 @@
 """Gathers what the shipped topics learn from: curators' labels where there are any, and seed phrases elsewhere."""
 
+import random
 import tomllib
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,7 +9,7 @@ import numpy as np
 
 from pipelines.document import Document
 from pipelines.text.sentences import SentenceSplitter
-from pipelines.topics.learning import Labels
+from pipelines.topics.fitting import Labels
 from pipelines.training.corpora import Row, is_development, read_corpus
 from pipelines.training.topic_vectors import read_abstracts
 from pipelines.triage.keywords import KeywordMatcher
@@ -29,6 +30,7 @@ UNLABELLED = {
     "neuro/whitetext_ner.train.jsonl.gz": (400, False),
 }
 _MOST_PER_CORPUS = 1500
+_DECOYS = 1500
 _WEAK = 0.2  # the weight of a paper's label that only seeds vouch for
 
 
@@ -38,6 +40,7 @@ class Example:
     on_plants: bool | None = None
     curated: list[str] | None = None  # its topics by GO annotations
     stating: dict[str, set[int]] = field(default_factory=dict)  # topic -> the sentences with a relation of its kind
+    is_decoy: bool = False
 
 
 def split(texts: list[str]) -> list[Document]:
@@ -88,7 +91,21 @@ def gather(data: Path) -> list[Example]:
         texts = [paper.text for paper in read_abstracts(data / name) if paper.pmid not in taken]
         chosen = np.random.default_rng(0).permutation(len(texts))[:count]
         examples += [Example(sentences_of(each), on_plants) for each in split([texts[row] for row in chosen])]
-    return [example for example in examples if example.sentences]
+    examples = [example for example in examples if example.sentences]
+    return examples + decoys(examples)
+
+
+def decoys(examples: list[Example]) -> list[Example]:
+    """Excerpts of papers that are not on plants, with phrases put in that only sound as if they were."""
+    chance, phrases = random.Random(0), TOPICS["plant"]["decoys"]
+    others = [example for example in examples if example.on_plants is False]
+    made = []
+    for example in chance.choices(others, k=_DECOYS):
+        own = chance.sample(phrases, 2)
+        excerpt = chance.choices(example.sentences, k=chance.randint(1, 4))
+        sentences = [" ".join([chance.choice(own), *each.split()[: chance.randint(6, 30)]]) for each in excerpt]
+        made.append(Example(sentences, on_plants=False, is_decoy=True))
+    return made
 
 
 def find_seeds(sentences: list[str]) -> np.ndarray:
@@ -108,6 +125,9 @@ def label(examples: list[Example], seeds: np.ndarray) -> tuple[Labels, Labels]:
     for example, on_topic, weights, end in zip(examples, papers.on_topic, papers.weights, ends, strict=True):
         rows = slice(end - len(example.sentences), end)
         marked, sentence_weights = sentences.on_topic[rows], sentences.weights[rows]
+        if example.is_decoy:
+            marked[:], weights[PLANT], sentence_weights[:, PLANT] = False, _WEAK, 1
+            continue
         plant_seeds = marked[:, PLANT].sum()
         if example.on_plants is False or (example.on_plants is None and not plant_seeds):
             marked[:, needs_plants] = marked[:, PLANT] = False
@@ -130,3 +150,15 @@ def label(examples: list[Example], seeds: np.ndarray) -> tuple[Labels, Labels]:
             if numbers:
                 on_topic[topic], weights[topic] = True, _WEAK * is_abstract
     return papers, sentences
+
+
+def annotated_sentences(examples: list[Example]) -> Labels:
+    """Which sentences state a relation, in the running text that people annotated throughout."""
+    ends = np.cumsum([len(example.sentences) for example in examples])
+    labels = Labels(np.zeros((ends[-1], len(NAMES)), bool), np.zeros((ends[-1], len(NAMES)), np.float32))
+    for example, end in zip(examples, ends, strict=True):
+        start = end - len(example.sentences)
+        for name, numbers in example.stating.items() if len(example.sentences) > 5 else ():
+            labels.weights[start:end, NAMES.index(name)] = 1
+            labels.on_topic[[start + number for number in numbers], NAMES.index(name)] = True
+    return labels

@@ -8,17 +8,27 @@ import numpy as np
 from pipelines.topics.learning import learn_topics, topic_vocabulary
 from pipelines.topics.model import Texts, TopicModel
 from pipelines.topics.names import SHIPPED_MODEL
-from pipelines.training.topic_corpus import CURATED, NAMES, TOPICS, Example, find_seeds, gather, label
+from pipelines.training.topic_corpus import (
+    CURATED,
+    NAMES,
+    TOPICS,
+    Example,
+    annotated_sentences,
+    find_seeds,
+    gather,
+    label,
+)
 from pipelines.triage.storage import write_model
 from pipelines.triage.thresholds import HeldOut
 
-_TERMS = 60_000
+_TERMS = 80_000
 
 
 def train(examples: list[Example], seeds: np.ndarray) -> TopicModel:
-    texts = Texts.of_summaries([example.sentences for example in examples])
+    texts = Texts.of([example.sentences for example in examples])
     papers, sentences = label(examples, seeds)
-    model, held_out = learn_topics(NAMES, texts, topic_vocabulary(texts, 6, _TERMS), papers, sentences)
+    vocabulary = topic_vocabulary(texts, 6, _TERMS)
+    model, held_out = learn_topics(NAMES, texts, vocabulary, papers, sentences, annotated_sentences(examples))
     model.presupposes = {name: table["presupposes"] for name, table in TOPICS.items() if "presupposes" in table}
 
     curated = np.array([example.curated is not None for example in examples])

@@ -16,7 +16,7 @@ from pipelines.triage.storage import write_model
 from pipelines.triage.terms import Terms, Vocabulary, key_of, split_words
 from pipelines.triage.vectors import WordVectors, unit_rows
 
-# The triage sets are left out, so that their figures hold for subjects that the vectors have not seen.
+# The two-class triage sets are left out, so that their figures hold for subjects that the vectors have not seen.
 SOURCES = [
     "pubmed/bulk/2020/baseline/pubmed20n0014.xml.gz",
     "pubmed/bulk/2021/updatefiles/pubmed21n1298.xml.gz",

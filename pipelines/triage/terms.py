@@ -1,6 +1,7 @@
 """Turns texts into arrays of hashed lemmas, and those into weighted term matrices."""
 
 import re
+import unicodedata
 import zlib
 from array import array
 from collections.abc import Iterable, Sequence
@@ -22,8 +23,13 @@ _MIXER = np.uint32(0x9E3779B1)
 def split_words(text: str) -> list[bytes]:
     """Lower-case runs of letters and digits. Bytes split several times quicker than a pattern finds words."""
     if not text.isascii():
-        text = _WIDE_PUNCTUATION.sub(" ", text)
+        text = _WIDE_PUNCTUATION.sub(" ", unicodedata.normalize("NFC", text))
     return text.lower().encode().translate(_SPACE_FOR_PUNCTUATION).split()
+
+
+def damped(counts: np.ndarray) -> np.ndarray:
+    """What repeating a term adds. A power does better than the usual logarithm."""
+    return np.power(counts, 0.7, dtype=np.float32)
 
 
 class _Keys(dict[bytes, int]):
@@ -70,12 +76,14 @@ class Terms:
         """The same words as other terms, so that a word can weigh differently in a title."""
         return Terms(self.keys * _MIXER + np.uint32(field), self.rows, self.size)
 
-    def grouped(self, groups: np.ndarray, size: int) -> "Terms":
-        """Joins texts, such as the sentences of each paper."""
-        return Terms(self.keys, groups[self.rows], size)
-
-    def counted(self) -> "Counts":
-        cells, counts = np.unique(self.rows.astype(np.int64) << 32 | self.keys, return_counts=True)
+    def counted(self, weights: np.ndarray | None = None) -> "Counts":
+        """`weights` says how much each occurrence counts."""
+        occurrences = self.rows.astype(np.int64) << 32 | self.keys
+        if weights is None:
+            cells, counts = np.unique(occurrences, return_counts=True)
+        else:
+            cells, places = np.unique(occurrences, return_inverse=True)
+            counts = np.bincount(places, weights)
         return Counts(cells.astype(np.uint32), cells >> 32, self.size, counts)
 
 
@@ -129,7 +137,7 @@ class Vocabulary:
         """Sublinear TF-IDF, with rows of length one."""
         columns = self.columns(terms.keys)
         values = np.append(self.weights, np.float32(self.unknown_weight))[columns]
-        values *= 1 + np.log(terms.counts, dtype=np.float32)
+        values *= damped(terms.counts)
         lengths = np.sqrt(np.bincount(terms.rows, values**2) + 1e-12).astype(np.float32)
         return self._assemble(terms, columns, values / lengths[terms.rows])
 

@@ -13,7 +13,7 @@ ON_TOPIC = {
     "subcellular_location": "The ABC1-GFP fusion protein localized to the Golgi and the plasma membrane.",
     "cell_cycle": "Cells lacking ABC1 arrested at the G2/M transition and never entered mitosis.",
     "flowering": "Arabidopsis abc1 mutants flowered late in long days, and the floral transition was delayed.",
-    "leaf_development": "Leaves of abc1 plants were narrow and curled, with abaxial fate throughout the leaf primordia.",
+    "leaf_development": "Leaves of abc1 plants were narrow and curled, with abaxial fate in the leaf primordia.",
     "root_development": "Auxin no longer induced lateral roots in abc1 seedlings, whose primary root was short.",
     "seed_development": "Seeds of abc1 plants had a shrunken endosperm and failed to germinate.",
     "connectivity": "The lateral amygdala receives a dense projection from the auditory thalamus.",
