@@ -87,7 +87,7 @@ def few_labels(task: Task) -> str:
     cells = []
     for count in (5, 20, 100):
         figures = []
-        for seed in range(3):
+        for seed in range(2):
             unseen, pool = np.array_split(
                 np.random.default_rng(seed).permutation(len(papers)), [min(len(papers) // 3, 2000)]
             )

@@ -5,9 +5,11 @@ from pathlib import Path
 
 import msgspec
 
+from monitor.learning.stream import recent_stream
 from monitor.learning.versions import ModelVersion, list_versions, policy_of
 from monitor.workspace import Workspace
 from pipelines.errors import LitwatchError
+from pipelines.triage.report import ENOUGH_STREAM
 from pipelines.workers import Workers
 
 log = logging.getLogger(__name__)
@@ -16,13 +18,14 @@ RELEVANT_TO_START = 5
 
 
 def retrain_if_due(workspace: Workspace) -> list[ModelVersion]:
-    """Trains each watch that has enough new decisions, or whose keywords or thresholds have been changed."""
+    """Trains each watch with enough new decisions, changed keywords or thresholds, or at last a stream to measure."""
     trained, ledger = [], workspace.ledger
     for watch, settings in workspace.settings.watches.items():
         versions, policy = list_versions(workspace, watch), policy_of(workspace, watch)
         counts = ledger.decisions.counts(watch, after=versions[0].last_decision if versions else 0)
         if versions:
             enough = counts.get("relevant", 0) + counts.get("irrelevant", 0) >= settings.retrain_after
+            enough = enough or versions[0].stream < ENOUGH_STREAM <= len(recent_stream(workspace, watch))
         else:
             enough = counts.get("relevant", 0) >= RELEVANT_TO_START
         changed = bool(versions) and versions[0].report.policy != policy

@@ -8,14 +8,13 @@ from filelock import FileLock
 
 from monitor.clock import stamp
 from monitor.learning.plots import KINDS, plot
+from monitor.learning.stream import recent_stream
 from monitor.learning.versions import VERSION_FILE, ModelVersion, list_versions, policy_of, use_version, version_folder
 from monitor.workspace import Workspace
 from pipelines.errors import LitwatchError
 from pipelines.paper import Paper
 from pipelines.triage.model import TriageModel
 from pipelines.triage.training import Examples, compare, train
-
-_STREAM_SAMPLE = 2000
 
 
 def train_watch(workspace: Workspace, watch: str, only_if_no_worse: bool = False) -> ModelVersion:
@@ -28,12 +27,13 @@ def train_watch(workspace: Workspace, watch: str, only_if_no_worse: bool = False
             _papers(workspace, [decision.paper for decision in decisions if decision.label == label])
             for label in ("relevant", "irrelevant")
         )
-        examples = Examples(relevant, irrelevant, _stream(workspace, watch))
+        stream = recent_stream(workspace, watch)
+        examples = Examples(relevant, irrelevant, _papers(workspace, stream))
         model, report = train(examples, policy)
 
         number = 1 + max((int(path.name) for path in folder.iterdir() if path.name.isdigit()), default=0)
         in_use = ledger.verdicts.model_in_use(watch)
-        version = ModelVersion(number, stamp(), report, decisions[0].id, in_use, "The first version.")
+        version = ModelVersion(number, stamp(), report, decisions[0].id, len(stream), in_use, "The first version.")
         if in_use is not None:
             try:
                 before, after = compare(TriageModel.load(version_folder(workspace, watch, in_use)), model, examples)
@@ -55,14 +55,6 @@ def train_watch(workspace: Workspace, watch: str, only_if_no_worse: bool = False
                 (draft / f"{kind}.svg").write_text(plot(kind, curves), "utf-8")
             draft.rename(version_folder(workspace, watch, number))
         return use_version(workspace, watch, number) if version.adopted else version
-
-
-def _stream(workspace: Workspace, watch: str) -> list[Paper]:
-    """What the watch took lately, leaving out the papers that only came with a file of decisions."""
-    sql = """SELECT paper FROM verdicts AS v WHERE watch = ?1 AND (mailable OR NOT EXISTS
-             (SELECT 1 FROM decision_log WHERE paper = v.paper AND watch = ?1 AND source != 'review'))
-             ORDER BY taken_at DESC LIMIT ?2"""
-    return _papers(workspace, workspace.ledger.db.column(sql, [watch, _STREAM_SAMPLE]))
 
 
 def _papers(workspace: Workspace, ids: list[str]) -> list[Paper]:

@@ -17,6 +17,7 @@ class ModelVersion(msgspec.Struct):
     created: str
     report: Report
     last_decision: int  # the id of the newest decision that it learnt from
+    stream: int  # how many papers of the watch's stream it saw
     replaced: int | None  # the version that was in use when it was trained
     note: str  # how it compared with that one
     adopted: bool = True

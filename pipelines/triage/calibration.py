@@ -9,7 +9,11 @@ _LEAST_SHARE = 0.01
 
 
 def fit_log_odds(
-    scores: np.ndarray, relevant: np.ndarray, expected: np.ndarray, weights: np.ndarray | None = None, firmness: float = 1
+    scores: np.ndarray,
+    relevant: np.ndarray,
+    expected: np.ndarray,
+    weights: np.ndarray | None = None,
+    firmness: float = 1,
 ) -> tuple[np.ndarray, float]:
     """Platt scaling of one or more columns of scores: positive slopes and a bias, for classes of equal size.
 
@@ -27,7 +31,9 @@ def fit_log_odds(
     def loss(parameters: np.ndarray) -> tuple[float, np.ndarray]:
         odds, strayed = standard @ parameters[:-1] + parameters[-1], parameters[:-1] - expected
         errors = counts * (expit(odds) - targets)
-        value = -counts @ (targets * log_expit(odds) + (1 - targets) * log_expit(-odds)) + firmness * strayed @ strayed / 2
+        value = (
+            -counts @ (targets * log_expit(odds) + (1 - targets) * log_expit(-odds)) + firmness * strayed @ strayed / 2
+        )
         return value, np.r_[errors @ standard + firmness * strayed, errors.sum()]
 
     bounds = [*((slope / 5, None) for slope in expected), (None, None)]

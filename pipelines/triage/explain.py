@@ -9,43 +9,44 @@ import numpy as np
 from pipelines.triage.evidence import Evidence
 from pipelines.triage.keywords import KeywordMatcher
 from pipelines.triage.linear import association
-from pipelines.triage.ranker import Ranker
-from pipelines.triage.terms import Terms, Vocabulary, split_words
+from pipelines.triage.ranker import COMMON_IDF, Ranker
+from pipelines.triage.terms import Terms, Vocabulary, damped, split_words
 from pipelines.triage.vectors import WordVectors
 
 # Triage comes before the sentence splitter, and must stay far cheaper than it.
 _SENTENCE_END = re.compile(r"[.?!](?<!\b[A-Z]\.)(?<!\bal\.)(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.);? +(?=[A-Z])")
-_COMMON_IDF = 2.9  # words in over a seventh of all abstracts explain nothing
 _STRONGEST_WORDS = 6
 _LONGEST_SENTENCE = 600
 
 
-def explain(
-    evidence: Sequence[Evidence], in_favour: Sequence[bool], ranker: Ranker, vectors: WordVectors
-) -> list[tuple[list[str], str]]:
+def explain(evidence: Sequence[Evidence], in_favour: Sequence[bool], ranker: Ranker) -> list[tuple[list[str], str]]:
     """Each paper's strongest words and sentence: for it if `in_favour`, else against it."""
     by_paper = [_sentences([each.summary, *each.paragraphs]) for each in evidence]
     sentences = list(chain.from_iterable(by_paper))
     split = [split_words(sentence) for sentence in sentences]
     words, terms = list(chain.from_iterable(split)), Terms.of_words(split)
-    sentence_starts = np.cumsum([0, *map(len, by_paper)])
-    word_starts = np.searchsorted(terms.rows, sentence_starts)
+    owners = np.repeat(np.arange(len(evidence)), [len(own) for own in by_paper])
 
-    weights = ranker.reasons.weigh(terms.keys)
-    weights *= np.repeat(np.where(in_favour, 1, -1), np.diff(word_starts)) * (vectors.idf(terms.keys) > _COMMON_IDF)
-    lengths = np.bincount(terms.rows, minlength=terms.size)
-    strengths = np.bincount(terms.rows, weights, terms.size) / np.sqrt(lengths + 10)
+    weights = ranker.reasons.weigh(terms.keys) * np.where(in_favour, 1, -1)[owners][terms.rows]
+    strengths = np.bincount(terms.rows, weights, terms.size) / np.sqrt(np.array([len(each) for each in split]) + 10)
+    best = {owners[row]: sentences[row][:_LONGEST_SENTENCE] for row in _leading(strengths, owners, 1)}
 
-    explanations = []
-    for paper, own in enumerate(by_paper):
-        start, end = word_starts[paper : paper + 2]
-        _, first, counts = np.unique(terms.keys[start:end], return_index=True, return_counts=True)
-        totals = weights[start + first] * (1 + np.log(counts))
-        best = np.argsort(-totals)[: 2 * _STRONGEST_WORDS]
-        strongest = [words[place].decode() for place in (start + first[best[totals[best] > 0]]).tolist()]
-        sentence = own[np.argmax(strengths[sentence_starts[paper] : sentence_starts[paper + 1]])] if own else ""
-        explanations.append(([*filter(_is_telling, strongest)][:_STRONGEST_WORDS], sentence[:_LONGEST_SENTENCE]))
-    return explanations
+    places = np.flatnonzero(weights > 0)
+    papers = owners[terms.rows[places]]
+    _, first, counts = np.unique(papers << 32 | terms.keys[places], return_index=True, return_counts=True)
+    places, papers = places[first], papers[first]
+    leading = _leading(weights[places] * damped(counts), papers, _STRONGEST_WORDS + 3)
+    strongest: list[list[str]] = [[] for _ in evidence]
+    for paper, place in zip(papers[leading].tolist(), places[leading].tolist(), strict=True):
+        if _is_telling(word := words[place].decode()):
+            strongest[paper].append(word)
+    return [(own[:_STRONGEST_WORDS], best.get(paper, "")) for paper, own in enumerate(strongest)]
+
+
+def _leading(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
+    """The places of each group's largest values, largest first. `groups` must rise."""
+    order = np.argsort(groups - values / (4 * np.abs(values).max(initial=1e-9)))
+    return order[np.arange(len(groups)) - np.searchsorted(groups, groups) < count]
 
 
 def suggest_keywords(
@@ -55,7 +56,7 @@ def suggest_keywords(
     split = [split_words(text) for text in chain(relevant, irrelevant)]
     words = Terms.of_words(split)
     spellings, pairs = list(chain.from_iterable(split[: len(relevant)])), words.pairs()
-    specific = vectors.idf(words.keys) > _COMMON_IDF + 0.6
+    specific = vectors.idf(words.keys) > COMMON_IDF + 0.6
     pair_starts = np.flatnonzero(words.rows[:-1] == words.rows[1:])
     specific_pairs = specific[pair_starts] & specific[pair_starts + 1]
     terms = words + pairs

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import lapack
 from scipy.sparse import csr_array, hstack
 
 from pipelines.triage.evidence import Batch
@@ -18,9 +17,8 @@ from pipelines.triage.vectors import WordVectors, unit_rows
 MAX_EXAMPLES = 2400  # judging takes time in proportion to this
 SHARPNESS = 1.4
 RIDGE = 0.5
-DIAG = 0
 # The share of two papers' likeness that each view of them accounts for.
-WORDS, TITLE, HEADINGS, MEANING, TITLE_MEANING = 2.0, 0.3, 1.3, 0.7, 0.2
+WORDS, TITLE, HEADINGS, MEANING, TITLE_MEANING = 2.0, 0.3, 1.3, 0.5, 0.2
 THEMES, THEMES_SHARE = 60, 0.35  # the main ways in which the examples differ count more than the many small ones
 
 
@@ -125,14 +123,13 @@ class KernelModel:
         cls, batch: Batch, relevant: np.ndarray, weights: np.ndarray, guess: np.ndarray, vectors: WordVectors
     ) -> tuple["KernelModel", np.ndarray]:
         """The model, and each paper's score by a model that has not seen it. `guess` tells which papers are hard."""
+        from scipy.linalg import lapack  # judging does not need it
+
         space = Space.fit(batch, vectors)
         points = space.place(batch, vectors)
         kept, weights = _thin_out(relevant, weights, guess)
         examples = Points(points.sparse[kept], points.dense[kept].astype(np.float16))
         products = examples.products(points[kept])
-        if DIAG:
-            np.fill_diagonal(products, 0)
-            np.fill_diagonal(products, products.max(axis=1))
         themes = Themes.fit(products)
 
         system = themes.likeness(products).astype(float)

@@ -54,7 +54,7 @@ class TriageModel:
             for reading, ranker in self.rankers.items():
                 rows = np.flatnonzero(readings == reading).tolist()
                 in_favour = [judged[row].band in ("accept", "likely") for row in rows]
-                reasons = explain([evidence[row] for row in rows], in_favour, ranker, self.vectors) if rows else []
+                reasons = explain([evidence[row] for row in rows], in_favour, ranker) if rows else []
                 for row, (words, sentence) in zip(rows, reasons, strict=True):
                     judged[row].words, judged[row].sentence = words, sentence
             verdicts += judged
@@ -72,13 +72,13 @@ class TriageModel:
         asked: dict[Reading, list[tuple[int, Evidence]]] = {reading: [] for reading in self.rankers}
         lifting = []
         for row, paper in enumerate(papers):
-            full = read_paper(paper, "full text", self.matcher)
-            if full.paragraphs and "full text" in asked:
+            full = read_paper(paper, "full text", self.matcher) if paper.body else None
+            if full and full.paragraphs and "full text" in asked:
                 asked["full text"].append((row, full))
                 continue
             reading: Reading = "indexed" if paper.mesh and "indexed" in asked else "abstract"
             asked[reading].append((row, read_paper(paper, reading, self.matcher)))
-            if full.paragraphs and full.by_keywords:
+            if full and full.paragraphs and full.by_keywords:
                 lifting.append((row, full))
         # A model that has seen no full texts knows no safe threshold for them, so they can only raise a paper.
         for reading, questions in [*asked.items(), ("abstract", lifting)]:

@@ -1,4 +1,4 @@
-"""Blends the kernel and linear models into the log-odds of one way of reading papers."""
+"""Blends the kernel, linear and tree models into the log-odds of one way of reading papers."""
 
 from dataclasses import dataclass
 
@@ -9,8 +9,10 @@ from pipelines.triage.evidence import Batch
 from pipelines.triage.kernel import KernelModel
 from pipelines.triage.linear import LinearModel, fit_paper_model, fit_paragraph_model
 from pipelines.triage.terms import Vocabulary
+from pipelines.triage.trees import FEWEST_EXAMPLES, Trees
 from pipelines.triage.vectors import WordVectors
 
+COMMON_IDF = 2.9  # words in over a seventh of all abstracts explain nothing
 _PARAGRAPH_LENGTH = 35  # the usual length of a paragraph's TF-IDF vector
 
 
@@ -18,6 +20,7 @@ _PARAGRAPH_LENGTH = 35  # the usual length of a paragraph's TF-IDF vector
 class Ranker:
     kernel: KernelModel
     papers: LinearModel
+    trees: Trees | None
     paragraphs: LinearModel | None
     slopes: np.ndarray  # of the models above, in their order
     bend: Bend
@@ -33,8 +36,12 @@ class Ranker:
         # Single terms can be told from noise only among many examples, so the linear model's say grows with them.
         examples = min(relevant.sum(), (~relevant).sum())
         say = 0.55 * examples**2 / (examples**2 + 120**2)
-        scores = np.c_[kernel_scores, linear_scores]
-        blend = np.array([1 - say, say]) / (scores.std(axis=0) + 1e-6)
+        says, columns, trees = [1 - say, say], [kernel_scores, linear_scores], None
+        if examples >= FEWEST_EXAMPLES:
+            trees, tree_scores = Trees.fit(batch, relevant)
+            says, columns = [0.36, 0.28, 0.36], [*columns, tree_scores]
+        scores = np.column_stack(columns)
+        blend = np.array(says) / (scores.std(axis=0) + 1e-6)
         paragraphs = None
         if any(each.paragraphs for each in batch.evidence):
             paragraphs, paragraph_scores = fit_paragraph_model(batch, relevant)
@@ -47,16 +54,20 @@ class Ranker:
         words = kernel.space.words
         keys = np.union1d(words.keys, paragraphs.vocabulary.keys) if paragraphs else words.keys
         by_word = [words.values(kernel.word_weights(vectors), keys), papers.vocabulary.values(papers.weights, keys)]
+        if trees:
+            by_word.append(by_word[-1])  # trees have no weights, but ask for much the same terms as the linear model
         if paragraphs:
             weights = paragraphs.weights * paragraphs.vocabulary.weights / _PARAGRAPH_LENGTH
             by_word.append(paragraphs.vocabulary.values(weights, keys))
-        reasons = Vocabulary(keys, (slopes @ np.array(by_word)).astype(np.float32))
+        reasons = Vocabulary(keys, (slopes @ np.array(by_word) * (vectors.idf(keys) > COMMON_IDF)).astype(np.float32))
         bend = Bend.fit(scores @ slopes, relevant)
-        return cls(kernel, papers, paragraphs, slopes, bend, reasons), bend(scores @ slopes)
+        return cls(kernel, papers, trees, paragraphs, slopes, bend, reasons), bend(scores @ slopes)
 
     def log_odds(self, batch: Batch, vectors: WordVectors) -> np.ndarray:
         """As if relevant and irrelevant papers were equally common."""
         scores = [self.kernel.score(batch, vectors), self.papers.score_papers(batch)]
+        if self.trees:
+            scores.append(self.trees.score(batch))
         if self.paragraphs:
             scores.append(self.paragraphs.score_best_paragraphs(batch))
         return self.bend(self.slopes @ np.array(scores))

@@ -4,6 +4,8 @@ from msgspec import Struct
 
 from pipelines.verdict import Band
 
+ENOUGH_STREAM = 200  # papers, to measure how rich it is
+
 
 class Policy(Struct, frozen=True):
     keywords: tuple[str, ...] = ()

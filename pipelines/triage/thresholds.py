@@ -11,7 +11,8 @@ from pipelines.triage.evidence import Reading
 from pipelines.triage.report import BandFigures, CalibrationBin, Cost, Policy, Thresholds
 from pipelines.verdict import Band
 
-_DISCARD_DOUBT, _ACCEPT_DOUBT = 0.05, 0.2
+USUAL_SHARE = 0.05  # of relevant papers, in a stream of which nothing is known
+_DOUBT, _SOME_DOUBT = 0.05, 0.2
 _LEAST_LIKELY_SHARE = 0.05
 _HIGHEST_DISCARD = 0.2  # however cleanly the examples part, a paper with a fair chance is not thrown away
 
@@ -37,21 +38,27 @@ class HeldOut:
         return float(np.diff(self.recall, prepend=0) @ self.precision)
 
     def discard_threshold(self, max_missed: float) -> float:
-        """Misses at most `max_missed` on average and, with 95% confidence, at most twice that.
+        """Misses at most `max_missed` with 80% confidence, and at most twice that with 95%.
 
         Both are bounds on an order statistic: they assume nothing of the scores, and hold for any sample size.
         """
         lowest = np.sort(self.probabilities[self.relevant])
         below = np.arange(len(lowest))
-        on_average = (below + 1) / (len(lowest) + 1) <= max_missed
-        surely = bdtr(below, len(lowest), min(2 * max_missed, 1)) <= _DISCARD_DOUBT
-        return float(lowest[on_average & surely].max(initial=0))
+        probably = bdtr(below, len(lowest), max_missed) <= _SOME_DOUBT
+        surely = bdtr(below, len(lowest), min(2 * max_missed, 1)) <= _DOUBT
+        return float(lowest[probably & surely].max(initial=0))
 
-    def accept_threshold(self, precision: float) -> float | None:
-        """The lowest at which the lower confidence limit of precision is high enough."""
-        limit = betaincinv(np.maximum(self.hits, 1e-9), self.false_alarms + 1, _ACCEPT_DOUBT)
+    def accept_threshold(self, precision: float, poorest: float) -> float | None:
+        """The lowest at which the band is precise enough with 95% confidence, and each of its papers likely enough.
+
+        The second keeps the promise when the stream's mix of clear and doubtful papers changes. The band must also
+        look precise enough in the `poorest` stream that may come.
+        """
+        limit = betaincinv(np.maximum(self.hits, 1e-9), self.false_alarms + 1, _DOUBT)
         found, wasted = limit * self.weights[self.relevant][0], (1 - limit) * self.weights[~self.relevant][0]
-        good = self.cuts[(found >= precision * (found + wasted)) & (self.cuts >= min(0.5, precision))]
+        surely = found >= precision * (found + wasted)
+        found, wasted = poorest * self.recall, (1 - poorest) * self.false_alarms / (~self.relevant).sum()
+        good = self.cuts[surely & (found >= precision * (found + wasted)) & (self.cuts >= precision)]
         return float(good[-1]) if len(good) else None
 
     def likely_threshold(self) -> float:
@@ -91,6 +98,7 @@ class Trial:
     log_odds: dict[Reading, np.ndarray]  # by the most that is known of a paper; the fullest reading comes last
     has_rejections: bool
     stream_share: float
+    stream_is_measured: bool = False  # if not, `stream_share` is that of the decisions
 
     @property
     def fullest(self) -> np.ndarray:
@@ -108,7 +116,8 @@ class Trial:
         discard, accept = 0.0, None
         if self.has_rejections:
             discard = min(_HIGHEST_DISCARD, *(each.discard_threshold(policy.max_missed) for each in readings))
-            accepts = [each.accept_threshold(policy.accept_precision) for each in readings]
+            poorest = self.stream_share if self.stream_is_measured else min(self.stream_share, USUAL_SHARE)
+            accepts = [each.accept_threshold(policy.accept_precision, poorest) for each in readings]
             if accepts[-1] is not None:
                 accept = max(policy.accept_precision if each is None else each for each in accepts)
         return _with_fixed(policy, discard, min(each.likely_threshold() for each in readings), accept)
@@ -128,4 +137,5 @@ def _with_fixed(policy: Policy, discard: float, likely: float, accept: float | N
 
 
 def relevant_needed_to_discard(max_missed: float) -> int:
-    return math.ceil(math.log(_DISCARD_DOUBT) / math.log(1 - min(2 * max_missed, 0.99)))
+    bounds = ((_SOME_DOUBT, max_missed), (_DOUBT, 2 * max_missed))
+    return max(math.ceil(math.log(doubt) / math.log(1 - min(missed, 0.99))) for doubt, missed in bounds)

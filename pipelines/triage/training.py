@@ -13,15 +13,13 @@ from pipelines.triage.explain import suggest_keywords
 from pipelines.triage.keywords import KeywordMatcher
 from pipelines.triage.model import TriageModel
 from pipelines.triage.ranker import Ranker
-from pipelines.triage.report import Policy, Report, Thresholds
-from pipelines.triage.thresholds import HeldOut, Trial, relevant_needed_to_discard
+from pipelines.triage.report import ENOUGH_STREAM, Policy, Report, Thresholds
+from pipelines.triage.thresholds import USUAL_SHARE, HeldOut, Trial, relevant_needed_to_discard
 from pipelines.triage.vectors import shipped_vectors
 
 FEWEST_RELEVANT = 3
 ENOUGH_REJECTIONS = 20  # with fewer, undecided papers stand in for them
 _BACKGROUND, _LEAST_BACKGROUND = 1500, 100
-_STREAM_TO_ESTIMATE_FROM = 200
-_ASSUMED_SHARE = 0.05  # without rejections, nothing tells how much of the stream is relevant
 
 
 class Examples:
@@ -36,7 +34,7 @@ class Examples:
         self.stream = stream
         self.found, self.rejected = len(relevant), len(irrelevant)
         self.has_rejections = self.rejected >= ENOUGH_REJECTIONS
-        self.share = self.found / (self.found + self.rejected) if self.has_rejections else _ASSUMED_SHARE
+        self.share = self.found / (self.found + self.rejected) if self.has_rejections else USUAL_SHARE
         decided = {paper.id for paper in (*relevant, *irrelevant)}
         background = [] if self.has_rejections else [paper for paper in stream if paper.id not in decided][:_BACKGROUND]
         self.background = len(background)
@@ -56,10 +54,10 @@ def train(examples: Examples, policy: Policy) -> tuple[TriageModel, Report]:
     ids = [paper.id for paper in examples.papers]
     trial = Trial(ids, examples.relevant, held_out, examples.has_rejections, examples.share)
     model = TriageModel(list(policy.keywords), rankers, vectors, trial, Thresholds(0, 0, None))
-    if examples.has_rejections and len(examples.stream) >= _STREAM_TO_ESTIMATE_FROM:
+    if examples.has_rejections and len(examples.stream) >= ENOUGH_STREAM:
         # Past decisions are often richer in relevant papers than the stream is.
         measured = estimate_share(_as_if_unseen(model, examples.stream), trial.fullest, trial.relevant)
-        trial.stream_share = min(examples.share, measured)
+        trial.stream_share, trial.stream_is_measured = min(examples.share, measured), True
     model.thresholds, best = trial.thresholds(policy), trial.held_out(trial.fullest)
 
     real = examples.papers[: examples.found + examples.rejected + examples.background]
@@ -151,9 +149,9 @@ def _warnings(examples: Examples, policy: Policy, model: TriageModel) -> list[st
             f"Nothing is accepted yet: no threshold is surely {policy.accept_precision:.0%} precise. "
             "Mail lists the best of `likely`."
         )
-    if len(examples.stream) < _STREAM_TO_ESTIMATE_FROM and examples.share > 0.3:
+    if len(examples.stream) < ENOUGH_STREAM and examples.share > 0.3:
         warnings.append(
             "The stream is taken to be as rich in relevant papers as the decisions. "
-            f"Once the watch has taken {_STREAM_TO_ESTIMATE_FROM} papers, training measures that."
+            f"Once the watch has taken {ENOUGH_STREAM} papers, it is trained again to measure that."
         )
     return warnings

@@ -1,12 +1,15 @@
+import numpy as np
 import pytest
 from msgspec.structs import replace
 
 from pipelines.errors import InputError, SettingsError
 from pipelines.paper import Paper, Passage
 from pipelines.triage import kernel, storage
+from pipelines.triage.evidence import Batch, Evidence
 from pipelines.triage.model import TriageModel
 from pipelines.triage.report import Policy
 from pipelines.triage.training import Examples, train
+from pipelines.triage.trees import Trees
 from pipelines.verdict import ONLY_A_TITLE, SAMPLED_DISCARD
 from tests.fixtures.decided import ON_TOPIC, MadeUp
 
@@ -17,7 +20,7 @@ NOT_TRACED = "Current traces were filtered offline."
 @pytest.fixture(scope="module")
 def trained():
     made_up = MadeUp(None)
-    return train(Examples(made_up.papers(160, True), made_up.papers(240, False)), Policy(("photoperiod",)))
+    return train(Examples(made_up.papers(200, True), made_up.papers(240, False)), Policy(("photoperiod",)))
 
 
 def probabilities(model, papers):
@@ -128,6 +131,15 @@ def test_random_labels_do_not_look_learnable_when_examples_are_thinned_out(made_
     assert report.average_precision < 0.33
     assert report.thresholds.accept is None
     assert report.bands[1].share > 0.04
+
+
+def test_trees_learn_which_words_must_come_together(made_up):
+    pairs = [("GFP", "Golgi"), ("peptide", "stroma"), ("GFP", "stroma"), ("peptide", "Golgi"), ("", ""), ("", "")] * 100
+    batch = Batch([Evidence("", f"{first} {made_up.sentence()} {second}") for first, second in pairs])
+    relevant = np.arange(len(pairs)) % 6 < 2
+    trees, held_out = Trees.fit(batch, relevant)
+    for scores in (held_out, trees.score(batch)):
+        assert scores[relevant].min() > scores[~relevant].max()
 
 
 def test_allows_for_a_stream_poorer_than_the_decisions(made_up):

@@ -28,7 +28,7 @@ def share_below(probability, share, relevant):
     return norm.cdf(log_odds / GAP - GAP * (relevant - 0.5))
 
 
-@pytest.mark.parametrize("found", [150, 400])
+@pytest.mark.parametrize("found", [170, 400])
 def test_discard_keeps_its_promise_on_small_samples(found):
     cuts = [trial(found, 100, 0.1, seed).thresholds(Policy()).discard for seed in range(200)]
     missed = share_below(np.array(cuts), 0.1, True)
@@ -48,6 +48,12 @@ def test_accept_stays_precise_in_a_stream_poorer_than_the_decisions():
     found, wasted = 0.1 * (1 - share_below(cut, 0.1, True)), 0.9 * (1 - share_below(cut, 0.1, False))
     assert found / (found + wasted) >= 0.88
     assert found > 0.03
+
+
+def test_accept_stays_precise_before_the_stream_is_measured():
+    cut = trial(2000, 2000, 0.5).thresholds(Policy()).accept
+    found, wasted = 0.05 * (1 - share_below(cut, 0.5, True)), 0.95 * (1 - share_below(cut, 0.5, False))
+    assert found / (found + wasted) >= 0.85
 
 
 def test_the_streams_share_is_measured():

@@ -63,6 +63,17 @@ def test_retrains_only_when_enough_is_new(watch, litwatch, made_up):
     assert in_use(watch) == 1
 
 
+def test_retrains_once_when_there_is_a_stream_to_measure(watch, litwatch, made_up, in_process):
+    litwatch("train", "w")
+    watch.ledger.store(made_up.papers(10, True) + made_up.papers(189, False), ["w"], source="test")
+    assert schedule.retrain_if_due(watch) == []
+    watch.ledger.store(made_up.papers(1, False), ["w"], source="test")
+    (version,) = schedule.retrain_if_due(watch)
+    assert version.in_use
+    assert version.report.stream_share == pytest.approx(0.05, abs=0.03)
+    assert schedule.retrain_if_due(watch) == []
+
+
 def test_a_worse_model_is_not_adopted(watch, litwatch, made_up, in_process, monkeypatch):
     litwatch("train", "w")
     litwatch("label", "w", made_up.file(made_up.papers(30, True)))
