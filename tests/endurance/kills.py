@@ -174,7 +174,7 @@ def trials_in(folder):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=50)
-    parser.add_argument("--full-disks", type=int, default=6)
+    parser.add_argument("--full-disks", type=int, default=24)
     parser.add_argument("--small-disk", type=Path, help="an empty file system of about 50 MB, which will be filled")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
@@ -190,7 +190,7 @@ def main():
             stage = STAGES[tally["kills"] % len(STAGES)]
             tally["kills"] += count(f"kill, {stage}", *trials.kill(Path(name) / "trial", stage, chance))
         for step in range(1, options.full_disks + 1):
-            home, room = (options.small_disk or Path(name)) / "trial", 20_000 * step**2
+            home, room = (options.small_disk or Path(name)) / "trial", 40_000 * step
             tally["full disks"] += count(f"{room:,} bytes of room", *trials.starve(home, room, options.small_disk))
     print(*(f"{number} {what}" for what, number in tally.items()), sep=", ")
     sys.exit(bool(tally["problems"]))

@@ -4,6 +4,8 @@ import random
 
 import pytest
 
+from pipelines.paper import Paper
+from search.index import IndexEntry, open_index
 from tests.endurance import kills, year
 
 
@@ -27,3 +29,13 @@ def test_the_run_after_a_kill_ends_in_the_same_state(trials, tmp_path, stage, re
 
 def test_the_run_after_a_failed_write_ends_in_the_same_state(trials, tmp_path):
     assert trials.starve(tmp_path / "home", 100_000, small_disk=None) == (True, [])
+
+
+def test_an_index_commit_that_was_cut_off_can_be_repeated(tmp_path):
+    open_index(tmp_path).write([IndexEntry(Paper(name, "Made up"), None, {}) for name in "abc"])
+    before = {file: file.read_bytes() for file in tmp_path.rglob("meta.json")}
+    open_index(tmp_path).write([], ["b"])
+    for file, content in before.items():  # a commit's last step
+        file.write_bytes(content)
+    open_index(tmp_path).write([], ["b"])
+    assert open_index(tmp_path).count() == 2
