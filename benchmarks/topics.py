@@ -14,9 +14,11 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from pipelines.document import Document, Span
 from pipelines.paper import Paper, Passage
 from pipelines.text.sentences import SentenceSplitter
+from pipelines.topics.model import Texts
+from pipelines.topics.own import learn_own_topic
 from pipelines.topics.scorer import TopicScorer
 from pipelines.training.corpora import is_development, read_corpus
-from pipelines.training.topic_corpus import CURATED, TOPICS, relation_corpora, relation_examples, split
+from pipelines.training.topic_corpus import CURATED, TOPICS, relation_corpora, relation_examples, sentences_of, split
 
 Judged = list[tuple[float, bool]]
 EDGES = [0.2, 0.4, 0.6, 0.8]
@@ -96,6 +98,21 @@ def show(title: str, judged: dict[str, Judged]) -> None:
         )
 
 
+def own_topics(data: Path) -> None:
+    """LitCovid's topics, each learnt from 20 papers against 1,000 unlabelled ones, and tried on the rest."""
+    rows = read_corpus(data / "triage/litcovid.train.jsonl.gz")
+    texts = [sentences_of(document) for document in split([row["abstract"] for row in rows])]
+    print("\nOwn topics\n\n| topic | share of papers | AP | seconds |\n" + "| --- " * 4 + "|")
+    for name in ("Case Report", "Transmission", "Mechanism"):
+        truth, start = np.array([name in row["labels"] for row in rows]), time.process_time()
+        chosen = np.flatnonzero(truth)[:20]
+        background = [texts[row] for row in range(1000) if row not in chosen]
+        model, _ = learn_own_topic(name, [texts[row] for row in chosen], [], background)
+        seconds = time.process_time() - start
+        precision = average_precision_score(truth[1000:], model.score(Texts.of(texts[1000:]))[0][:, 0])
+        print(f"| {name} | {truth.mean():.0%} | {100 * precision:.1f} | {seconds:.1f} |")
+
+
 def clinical(data: Path) -> None:
     """Drug trials, which no plant topic should claim; they also serve for timing."""
     rows = [row for path in sorted(data.glob("triage/cohen_*")) for row in read_corpus(path)[::3] if row["abstract"]]
@@ -119,4 +136,5 @@ if __name__ == "__main__":
     show("Sentences: Hallmarks of Cancer", hallmark_sentences(folder))
     for name, results in zip(("Sentences", "Windows of five"), passages(folder), strict=True):
         show(f"{name}: BioCreative IV GO passages", results)
+    own_topics(folder)
     clinical(folder)

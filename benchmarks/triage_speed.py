@@ -1,4 +1,4 @@
-"""Times `label`, `train` and `classify` as whole commands, each held to one core.
+"""Times `label`, `train` and `classify` as whole commands, in processor seconds on one core.
 
 python benchmarks/triage_speed.py DATA_FOLDER
 """
@@ -8,7 +8,6 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from pipelines.training.corpora import read_corpus
@@ -16,10 +15,10 @@ from pipelines.training.corpora import read_corpus
 
 def litwatch(home: Path, *arguments: str | Path) -> tuple[float, int]:
     """Seconds taken, and lines printed."""
-    start = time.perf_counter()
+    start = sum(os.times()[2:4])
     command = [Path(sys.executable).with_name("litwatch"), *arguments]
     done = subprocess.run(command, env=os.environ | {"LITWATCH_HOME": str(home)}, capture_output=True, check=True)
-    return time.perf_counter() - start, done.stdout.count(b"\n")
+    return sum(os.times()[2:4]) - start, done.stdout.count(b"\n")
 
 
 def classify(home: Path, watch: str, file: Path, what: str) -> None:

@@ -16,7 +16,8 @@ from pipelines.triage.linear import deal_folds
 from pipelines.triage.terms import Vocabulary
 from pipelines.triage.vectors import shipped_vectors
 
-_PAPER_BLEND = (0.2, 1, 0.2, 0.25)
+# The parts of the two models of summaries, the best sentence and the mean one. Few examples need the word vectors.
+_PAPER_BLEND, _BLEND_FOR_FEW, _FEW = (0.2, 1, 0.2, 0.25), (0.5, 0.5, 0.3, 1), 100
 _WINDOW_BLEND = (0.4, 0.6)
 
 
@@ -56,13 +57,14 @@ def learn_topics(
         scaling = _temper(scaling, guess, annotated)
     pooled = pool(scaling([guess]), texts)
     signals = [focused.held_out, broad.held_out, *pooled]
+    few = papers.on_topic.sum(axis=0).min() < _FEW
     model = TopicModel(
         names=list(names),
         vocabulary=vocabulary,
         sentence=Heads.rounded(sentence.weights * scaling.slopes[0], sentence.bias * scaling.slopes[0] + scaling.bias),
         focused=Heads.rounded(focused.weights, focused.bias),
         broad=Heads.rounded(broad.weights, broad.bias),
-        paper=_fit_blend(signals, _PAPER_BLEND, papers, least_share),
+        paper=_fit_blend(signals, _BLEND_FOR_FEW if few else _PAPER_BLEND, papers, least_share),
         window=_fit_blend(pooled, _WINDOW_BLEND, papers, least_share),
         presupposes={},
     )

@@ -29,7 +29,7 @@ def explain(evidence: Sequence[Evidence], in_favour: Sequence[bool], ranker: Ran
 
     weights = ranker.reasons.weigh(terms.keys) * np.where(in_favour, 1, -1)[owners][terms.rows]
     strengths = np.bincount(terms.rows, weights, terms.size) / np.sqrt(np.array([len(each) for each in split]) + 10)
-    best = {owners[row]: sentences[row][:_LONGEST_SENTENCE] for row in _leading(strengths, owners, 1)}
+    best = {int(owners[row]): sentences[row][:_LONGEST_SENTENCE] for row in _leading(strengths, owners, 1)}
 
     places = np.flatnonzero(weights > 0)
     papers = owners[terms.rows[places]]

@@ -22,9 +22,10 @@ class LinearModel:
     def score_papers(self, batch: Batch) -> np.ndarray:
         return self.vocabulary.presence(batch.phrases) @ self.weights + self.bias
 
-    def score_best_paragraphs(self, batch: Batch) -> np.ndarray:
+    def score_paragraphs(self, batch: Batch) -> list[np.ndarray]:
+        """For each paper, the score of its summary and then of each paragraph."""
         words, papers = batch.paragraphs
-        return _best(self.vocabulary.matrix(words) @ self.weights + self.bias, papers)
+        return np.split(self.vocabulary.matrix(words) @ self.weights + self.bias, np.flatnonzero(np.diff(papers)) + 1)
 
 
 def fit_paper_model(batch: Batch, relevant: np.ndarray, weights: np.ndarray) -> tuple[LinearModel, np.ndarray]:

@@ -83,8 +83,8 @@ class TriageModel:
         # A model that has seen no full texts knows no safe threshold for them, so they can only raise a paper.
         for reading, questions in [*asked.items(), ("abstract", lifting)]:
             if questions:
-                answers = self.rankers[reading].log_odds(Batch([each for _, each in questions]), self.vectors)
-                for (row, evidence), answer in zip(questions, answers.tolist(), strict=True):
+                answers, telling = self.rankers[reading].weigh(Batch([each for _, each in questions]), self.vectors)
+                for (row, _), answer, evidence in zip(questions, answers.tolist(), telling, strict=True):
                     if answer > log_odds[row]:
                         log_odds[row], readings[row], chosen[row] = answer, reading, evidence
         return log_odds, readings, chosen

@@ -1,11 +1,12 @@
 """Blends the kernel, linear and tree models into the log-odds of one way of reading papers."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from pipelines.triage.calibration import Bend, fit_log_odds
-from pipelines.triage.evidence import Batch
+from pipelines.triage.evidence import Batch, Evidence
 from pipelines.triage.kernel import KernelModel
 from pipelines.triage.linear import LinearModel, fit_paper_model, fit_paragraph_model
 from pipelines.triage.terms import Vocabulary
@@ -13,6 +14,7 @@ from pipelines.triage.trees import FEWEST_EXAMPLES, Trees
 from pipelines.triage.vectors import WordVectors
 
 COMMON_IDF = 2.9  # words in over a seventh of all abstracts explain nothing
+_TELLING = 3  # paragraphs, from which a verdict is explained
 _PARAGRAPH_LENGTH = 35  # the usual length of a paragraph's TF-IDF vector
 
 
@@ -63,11 +65,17 @@ class Ranker:
         bend = Bend.fit(scores @ slopes, relevant)
         return cls(kernel, papers, trees, paragraphs, slopes, bend, reasons), bend(scores @ slopes)
 
-    def log_odds(self, batch: Batch, vectors: WordVectors) -> np.ndarray:
-        """As if relevant and irrelevant papers were equally common."""
+    def weigh(self, batch: Batch, vectors: WordVectors) -> tuple[np.ndarray, Sequence[Evidence]]:
+        """Log-odds as if both classes were equally common, and each paper's evidence cut to its best paragraphs."""
+        evidence = batch.evidence
         scores = [self.kernel.score(batch, vectors), self.papers.score_papers(batch)]
         if self.trees:
             scores.append(self.trees.score(batch))
         if self.paragraphs:
-            scores.append(self.paragraphs.score_best_paragraphs(batch))
-        return self.bend(self.slopes @ np.array(scores))
+            by_paper = self.paragraphs.score_paragraphs(batch)
+            scores.append(np.array([own.max() for own in by_paper]))
+            evidence = [
+                replace(each, paragraphs=[each.paragraphs[place] for place in np.argsort(-own[1:])[:_TELLING]])
+                for each, own in zip(evidence, by_paper, strict=True)
+            ]
+        return self.bend(self.slopes @ np.array(scores)), evidence

@@ -10,8 +10,10 @@ from monitor.learning.plots import KINDS, plot
 from monitor.learning.training import train_watch
 from monitor.learning.versions import list_versions, version_folder
 from monitor.processing import process
+from pipelines.paper import Passage
 from pipelines.triage.evidence import Evidence
 from pipelines.triage.model import TriageModel
+from tests.fixtures.decided import ON_TOPIC
 
 
 @pytest.fixture
@@ -108,6 +110,19 @@ def test_retraining_reranks_but_changes_no_decision_and_mails_no_old_paper(watch
     assert [ledger.verdicts.of([paper])[paper]["w"].verdict.band for paper in news] == ["accept", "discard"]
     assert ledger.decisions.latest("w") == decisions
     assert ledger.verdicts.due_for_mail("w") == []
+
+
+def test_a_discarded_abstract_is_judged_again_when_its_full_text_comes(watch, litwatch, made_up):
+    watch.settings_file.write_text('[watch.w]\nmax_missed = 0.1\nkeywords = ["florigen"]\n')
+    litwatch("train", "w")
+    (paper,) = made_up.papers(1, False, pmid="7")
+    verdicts = []
+    for record in (paper, replace(paper, body=[Passage(f"{ON_TOPIC} {ON_TOPIC}", "methods")])):
+        (key,) = watch.ledger.store([record], ["w"], source="test").ids
+        process(watch)
+        verdicts.append(watch.ledger.verdicts.of([key])[key]["w"].verdict)
+    assert verdicts[0].band == "discard" != verdicts[1].band
+    assert verdicts[1].keywords == ["florigen"]
 
 
 def test_misses_found_in_the_sample_still_count_after_retraining(watch, litwatch, made_up):
