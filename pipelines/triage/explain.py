@@ -1,51 +1,46 @@
 """Says why a paper scored as it did, and which keywords set a watch's relevant papers apart."""
 
-import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import chain
 
 import numpy as np
 
-from pipelines.triage.evidence import Evidence
+from pipelines.triage.evidence import Batch
 from pipelines.triage.keywords import KeywordMatcher
 from pipelines.triage.linear import association
 from pipelines.triage.ranker import COMMON_IDF, Ranker
 from pipelines.triage.terms import Terms, Vocabulary, damped, split_words
 from pipelines.triage.vectors import WordVectors
 
-# Triage comes before the sentence splitter, and must stay far cheaper than it.
-_SENTENCE_END = re.compile(r"[.?!](?<!\b[A-Z]\.)(?<!\bal\.)(?<!\bvs\.)(?<!\be\.g\.)(?<!\bi\.e\.);? +(?=[A-Z])")
 _STRONGEST_WORDS = 6
 _LONGEST_SENTENCE = 600
 
 
-def explain(evidence: Sequence[Evidence], in_favour: Sequence[bool], ranker: Ranker) -> list[tuple[list[str], str]]:
+def explain(batch: Batch, in_favour: Sequence[bool], ranker: Ranker) -> list[tuple[list[str], str]]:
     """Each paper's strongest words and sentence: for it if `in_favour`, else against it."""
-    by_paper = [_sentences([each.summary, *each.paragraphs]) for each in evidence]
-    sentences = list(chain.from_iterable(by_paper))
-    split = [split_words(sentence) for sentence in sentences]
-    words, terms = list(chain.from_iterable(split)), Terms.of_words(split)
-    owners = np.repeat(np.arange(len(evidence)), [len(own) for own in by_paper])
-
-    weights = ranker.reasons.weigh(terms.keys) * np.where(in_favour, 1, -1)[owners][terms.rows]
-    strengths = np.bincount(terms.rows, weights, terms.size) / np.sqrt(np.array([len(each) for each in split]) + 10)
-    best = {int(owners[row]): sentences[row][:_LONGEST_SENTENCE] for row in _leading(strengths, owners, 1)}
+    terms, owners = batch.sentence_words, batch.owners
+    weights = ranker.reasons.weigh(terms.keys) * np.where(in_favour, 1, -1)[batch.running_words.rows]
+    starts = np.searchsorted(terms.rows, np.arange(terms.size + 1))
+    strengths = np.bincount(terms.rows, weights, terms.size) / np.sqrt(np.diff(starts) + 10)
+    best = {int(owners[row]): batch.sentences[row][:_LONGEST_SENTENCE] for row in _leading(strengths, owners, 1)}
 
     places = np.flatnonzero(weights > 0)
     papers = owners[terms.rows[places]]
     _, first, counts = np.unique(papers << 32 | terms.keys[places], return_index=True, return_counts=True)
-    places, papers = places[first], papers[first]
-    leading = _leading(weights[places] * damped(counts), papers, _STRONGEST_WORDS + 3)
-    strongest: list[list[str]] = [[] for _ in evidence]
-    for paper, place in zip(papers[leading].tolist(), places[leading].tolist(), strict=True):
-        if _is_telling(word := words[place].decode()):
-            strongest[paper].append(word)
-    return [(own[:_STRONGEST_WORDS], best.get(paper, "")) for paper, own in enumerate(strongest)]
+    places = places[first][_leading(weights[places[first]] * damped(counts), papers[first], _STRONGEST_WORDS + 3)]
+    rows, words_of = terms.rows[places], cache(split_words)
+    strongest: list[list[str]] = [[] for _ in batch.evidence]
+    for paper, row, place in np.c_[owners[rows], rows, places - starts[rows]].tolist():
+        own = strongest[paper]
+        if len(own) < _STRONGEST_WORDS and _is_telling(word := words_of(batch.sentences[row])[place].decode()):
+            own.append(word)
+    return [(own, best.get(paper, "")) for paper, own in enumerate(strongest)]
 
 
 def _leading(values: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
     """The places of each group's largest values, largest first. `groups` must rise."""
-    order = np.argsort(groups - values / (4 * np.abs(values).max(initial=1e-9)))
+    order = np.lexsort((-values, groups))
     return order[np.arange(len(groups)) - np.searchsorted(groups, groups) < count]
 
 
@@ -79,8 +74,3 @@ def suggest_keywords(
 
 def _is_telling(phrase: str) -> bool:
     return len(phrase) > 1 and not phrase.replace(" ", "").isdigit()
-
-
-def _sentences(texts: Sequence[str]) -> list[str]:
-    marked = _SENTENCE_END.sub(lambda end: end[0][0] + "\n", "\n".join(texts))
-    return [sentence for sentence in marked.split("\n") if sentence]

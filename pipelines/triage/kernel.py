@@ -37,11 +37,11 @@ class Points:
         is_common = np.bincount(sparse.indices, minlength=sparse.shape[1]) > 0.04 * sparse.shape[0]
         common, rare = np.flatnonzero(is_common), (sparse * ~is_common).T.tocsr()
         rare.eliminate_zeros()
-        return common, np.hstack([sparse[:, common].toarray(), self.dense], dtype=np.float32).T, rare
+        return common, _on_grid(np.hstack([sparse[:, common].toarray(), self.dense])).T, rare
 
     def products(self, points: "Points") -> np.ndarray:
         common, dense, rare = self._by_term
-        products = np.hstack([points.sparse[:, common].toarray(), points.dense]) @ dense
+        products = _on_grid(np.hstack([points.sparse[:, common].toarray(), points.dense])) @ dense
         products += (points.sparse @ rare).toarray()
         return products
 
@@ -100,13 +100,15 @@ class Themes:
         centred = products - mean - mean[:, None] + mean.mean()
         vectors, strengths, _ = randomized_svd(centred, min(THEMES, len(mean) // 3), n_iter=3, random_state=0)
         axes = vectors / np.sqrt(strengths + 1e-3)
-        return cls(mean, axes, unit_rows((products - mean) @ axes))
+        return cls(mean, axes, _on_grid(unit_rows((products - mean) @ axes)))
 
     def likeness(self, products: np.ndarray) -> np.ndarray:
         """Of some papers to each example, from 0 to 1. Overwrites `products`."""
-        shared = THEMES_SHARE * unit_rows(products @ self.axes - self.mean @ self.axes) @ self.examples.T
+        shared = _on_grid(unit_rows((products - self.mean).astype(float) @ self.axes)) @ self.examples.T
+        shared *= THEMES_SHARE
         products *= 1 - THEMES_SHARE
-        products += shared - 1
+        products += shared
+        products -= 1
         products *= SHARPNESS
         return np.exp(products, out=products)
 
@@ -161,7 +163,12 @@ class KernelModel:
         return (own + by_meaning * np.sqrt(MEANING) / 90) * SHARPNESS * np.exp(-0.9 * SHARPNESS) / 2
 
     def _score(self, points: Points) -> np.ndarray:
-        return self.themes.likeness(self.examples.products(points)) @ self.weights
+        return self.themes.likeness(self.examples.products(points)).astype(float) @ self.weights
+
+
+def _on_grid(rows: np.ndarray) -> np.ndarray:
+    """Inner products of such unit rows are exact in single precision, so no score depends on the rest of its batch."""
+    return np.rint(rows * 2048, dtype=np.float32) / 2048
 
 
 def _thin_out(relevant: np.ndarray, weights: np.ndarray, guess: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

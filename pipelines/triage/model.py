@@ -1,7 +1,7 @@
 """A watch's trained model: papers in, verdicts out."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -45,30 +45,25 @@ class TriageModel:
 
     def judge(self, papers: Sequence[Paper], *, sample_discards: bool = True) -> list[Verdict]:
         """One discard in fifty, always the same ones, goes to review instead, so that misses can be counted."""
-        verdicts = []
-        for start in range(0, len(papers), _BATCH):
-            batch = papers[start : start + _BATCH]
-            log_odds, readings, evidence = self._weigh(batch)
-            probabilities = self.trial.probabilities(log_odds).tolist()
-            judged = [self._verdict(*pair, sample_discards) for pair in zip(batch, probabilities, strict=True)]
-            for reading, ranker in self.rankers.items():
-                rows = np.flatnonzero(readings == reading).tolist()
-                in_favour = [judged[row].band in ("accept", "likely") for row in rows]
-                reasons = explain([evidence[row] for row in rows], in_favour, ranker) if rows else []
-                for row, (words, sentence) in zip(rows, reasons, strict=True):
-                    judged[row].words, judged[row].sentence = words, sentence
-            verdicts += judged
-        return verdicts
+        verdicts: dict[int, Verdict] = {}
+        for rows, log_odds, ranker, batch in self._weigh(papers):
+            probabilities = zip(rows, self.trial.probabilities(log_odds).tolist(), strict=True)
+            judged = [self._verdict(papers[row], probability, sample_discards) for row, probability in probabilities]
+            reasons = explain(batch, [verdict.band in ("accept", "likely") for verdict in judged], ranker)
+            for row, verdict, reason in zip(rows, judged, reasons, strict=True):
+                verdict.words, verdict.sentence = reason
+                verdicts[row] = max(verdicts.get(row, verdict), verdict, key=lambda each: each.probability or 0)
+        return [verdicts[row] for row in range(len(papers))]
 
     def log_odds(self, papers: Sequence[Paper]) -> np.ndarray:
         """As if relevant and irrelevant papers were equally common."""
-        batches = (self._weigh(papers[start : start + _BATCH])[0] for start in range(0, len(papers), _BATCH))
-        return np.concatenate([[], *batches])
+        highest = np.full(len(papers), -np.inf)
+        for rows, log_odds, _, _ in self._weigh(papers):
+            highest[rows] = np.maximum(highest[rows], log_odds)
+        return highest
 
-    def _weigh(self, papers: Sequence[Paper]) -> tuple[np.ndarray, np.ndarray, dict[int, Evidence]]:
-        """Each paper's log-odds, the reading that gave them, and what that read."""
-        log_odds, readings = np.full(len(papers), -np.inf), np.full(len(papers), "", object)
-        chosen: dict[int, Evidence] = {}
+    def _weigh(self, papers: Sequence[Paper]) -> Iterator[tuple[list[int], np.ndarray, Ranker, Batch]]:
+        """Some papers' places and log-odds, what gave them, and what that read. A paper's highest count."""
         asked: dict[Reading, list[tuple[int, Evidence]]] = {reading: [] for reading in self.rankers}
         lifting = []
         for row, paper in enumerate(papers):
@@ -78,16 +73,15 @@ class TriageModel:
                 continue
             reading: Reading = "indexed" if paper.mesh and "indexed" in asked else "abstract"
             asked[reading].append((row, read_paper(paper, reading, self.matcher)))
-            if full and full.paragraphs and full.by_keywords:
+            if full and full.paragraphs and full.is_chosen:
                 lifting.append((row, full))
         # A model that has seen no full texts knows no safe threshold for them, so they can only raise a paper.
         for reading, questions in [*asked.items(), ("abstract", lifting)]:
-            if questions:
-                answers, telling = self.rankers[reading].weigh(Batch([each for _, each in questions]), self.vectors)
-                for (row, _), answer, evidence in zip(questions, answers.tolist(), telling, strict=True):
-                    if answer > log_odds[row]:
-                        log_odds[row], readings[row], chosen[row] = answer, reading, evidence
-        return log_odds, readings, chosen
+            ranker = self.rankers[reading]
+            for start in range(0, len(questions), _BATCH):
+                rows, evidence = zip(*questions[start : start + _BATCH], strict=True)
+                log_odds, telling = ranker.weigh(Batch(evidence), self.vectors)
+                yield list(rows), log_odds, ranker, telling
 
     def _verdict(self, paper: Paper, probability: float, sample_discards: bool) -> Verdict:
         verdict = Verdict(self.thresholds.band(probability), probability, keywords=self.matcher.find(paper.text))

@@ -1,12 +1,11 @@
 """Blends the kernel, linear and tree models into the log-odds of one way of reading papers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from pipelines.triage.calibration import Bend, fit_log_odds
-from pipelines.triage.evidence import Batch, Evidence
+from pipelines.triage.evidence import Batch
 from pipelines.triage.kernel import KernelModel
 from pipelines.triage.linear import LinearModel, fit_paper_model, fit_paragraph_model
 from pipelines.triage.terms import Vocabulary
@@ -65,17 +64,14 @@ class Ranker:
         bend = Bend.fit(scores @ slopes, relevant)
         return cls(kernel, papers, trees, paragraphs, slopes, bend, reasons), bend(scores @ slopes)
 
-    def weigh(self, batch: Batch, vectors: WordVectors) -> tuple[np.ndarray, Sequence[Evidence]]:
-        """Log-odds as if both classes were equally common, and each paper's evidence cut to its best paragraphs."""
-        evidence = batch.evidence
+    def weigh(self, batch: Batch, vectors: WordVectors) -> tuple[np.ndarray, Batch]:
+        """Log-odds as if both classes were equally common, and the papers with only their best paragraphs."""
         scores = [self.kernel.score(batch, vectors), self.papers.score_papers(batch)]
         if self.trees:
             scores.append(self.trees.score(batch))
         if self.paragraphs:
             by_paper = self.paragraphs.score_paragraphs(batch)
             scores.append(np.array([own.max() for own in by_paper]))
-            evidence = [
-                replace(each, paragraphs=[each.paragraphs[place] for place in np.argsort(-own[1:])[:_TELLING]])
-                for each, own in zip(evidence, by_paper, strict=True)
-            ]
-        return self.bend(self.slopes @ np.array(scores)), evidence
+            best = ((each, np.argsort(-own[1:])[:_TELLING]) for each, own in zip(batch.evidence, by_paper, strict=True))
+            batch = Batch([each.with_only(places.tolist()) for each, places in best])
+        return self.bend(self.slopes @ np.array(scores)).round(6), batch  # the last bits vary with the batch

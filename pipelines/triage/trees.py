@@ -56,7 +56,7 @@ class Trees:
 
 def _look_up(table: np.ndarray, questions: np.ndarray, leaves: np.ndarray) -> np.ndarray:
     reached = sum(table[column] << level for level, column in enumerate(questions.T))
-    return np.take_along_axis(leaves, np.asarray(reached), axis=1).sum(axis=0)
+    return np.take_along_axis(leaves, np.asarray(reached), axis=1).sum(axis=0, dtype=float)
 
 
 def _boost(table: np.ndarray, relevant: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

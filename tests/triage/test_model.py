@@ -39,6 +39,12 @@ def test_bands_and_reasons(trained, made_up):
     assert not set(discarded.words) & set(ON_TOPIC.split())
 
 
+def test_a_verdict_does_not_depend_on_the_batch(trained, made_up):
+    papers = made_up.papers(35, True) + made_up.papers(35, False)
+    together = trained[0].judge(papers)
+    assert together == [trained[0].judge([paper])[0] for paper in papers] == trained[0].judge(papers[::-1])[::-1]
+
+
 def test_suggests_keywords_that_the_watch_lacks(trained):
     assert set(trained[1].suggested_keywords[:6]) < set(ON_TOPIC.split()) - {"photoperiod"}
 
