@@ -18,7 +18,8 @@ from search.rows import SCALE, joined, score_field
 if TYPE_CHECKING:
     from pipelines.lexicons.lexicon import Lexicon
 
-_CANDIDATES = 30  # from the index and from the lexicon each
+_CANDIDATES = 30  # at most, from the index and from the lexicon each
+_SPARE = 5  # several names may stand for one entity
 _MOST_LINKS = 60_000
 _MOST_YEARS = 500
 _BEST_SENTENCES = 3
@@ -68,11 +69,12 @@ def suggest(index: Index, lexicon: "Lexicon", text: str, limit: int = 10) -> lis
         return []
     found: dict[str, Suggestion] = {}
     exact: set[str] = set()
-    for entry in [*(named := lexicon.lookup(text)[:_CANDIDATES]), *lexicon.complete(text, _CANDIDATES)]:
+    weighed = min(limit + _SPARE, _CANDIDATES)  # each costs Elasticsearch a search
+    for entry in [*(named := lexicon.lookup(text)[:_CANDIDATES]), *lexicon.complete(text, min(limit, weighed))]:
         found.setdefault(id_key(entry.id), _from_entry(entry, start))
     exact.update(id_key(entry.id) for entry in named)
     meant: dict[str, Suggestion] = {}  # what each name most often stands for
-    for name, node, taxon in index.names(start, _CANDIDATES):
+    for name, node, taxon in index.names(start, weighed):
         usual = meant.get(name)
         if usual and not _is_bare(usual) and node.key == NAME + name:  # the same, where it was not identified
             if not name_key(usual.matched).startswith(NAME + start):

@@ -1,6 +1,8 @@
 """`litwatch search`, and the options that every command with a query shares."""
 
+import atexit
 import functools
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -77,12 +79,15 @@ def _as_typed(words: tuple[str, ...]) -> str:
 
 
 @contextmanager
-def _without_unused_extras() -> Iterator[None]:
+def _quick_imports() -> Iterator[None]:
+    atexit.register(gc.freeze)  # else a fifth of the command's time goes on collecting modules as it ends
+    gc.disable()
     hidden = [name for name in _UNUSED_EXTRAS if name not in sys.modules]
     sys.modules.update(dict.fromkeys(hidden))  # type: ignore[arg-type]
     try:
         yield
     finally:
+        gc.enable()
         for name in hidden:
             del sys.modules[name]
 
@@ -107,7 +112,7 @@ def search(query: "Query", limit: int, as_json: bool) -> None:
     workspace = Workspace.open()
     if query.watch:
         workspace.watch(query.watch)
-    with _without_unused_extras():
+    with _quick_imports():
         index = workspace.index
     query.limit = limit if limit <= DEEPEST_HIT else 0
     results = index.search(query, workspace.lexicon)
