@@ -126,7 +126,8 @@ def read_sentence(text: str, sentence: Span, family: str, mentions: list[Entity]
     for mention in mentions:
         for edge in edges[bisect_left(edges, mention.start) : bisect_left(edges, mention.end)]:
             covering[edge] = entity_type(mention)
-    words, offsets, types, word_at = [], [], [], {}
+    words: list[str] = []
+    offsets, types, word_at = [], [], {}
     for start, end in pairwise(edges):
         word_at[start] = len(words)
         if start in covering:

@@ -1,9 +1,11 @@
 """The yes-or-no questions that the models answer about each pair. They follow from the relation types."""
 
+from typing import Literal
+
 from pipelines.relations.candidates import FAMILIES
 from pipelines.relations.types import RelationType
 
-SIGNS = {"up": "+", "down": "-", "unsigned": None}
+SIGNS: dict[str, Literal["+", "-"] | None] = {"up": "+", "down": "-", "unsigned": None}
 
 
 def _questions(row: RelationType) -> list[str]:
