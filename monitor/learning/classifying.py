@@ -21,8 +21,7 @@ def classify(workspace: Workspace, watch: str, papers: Iterable[Paper]) -> Itera
         matcher = KeywordMatcher(policy.keywords)
         yield from ((paper, Verdict("review", keywords=matcher.find(paper.text))) for paper in papers)
         return
-    model, remaining = TriageModel.load(version_folder(workspace, watch, version.number)), iter(papers)
-    model.thresholds = model.trial.thresholds(policy)
+    model, remaining = TriageModel.load(version_folder(workspace, watch, version.number), policy), iter(papers)
     if version.report.policy.keywords != policy.keywords:
         log.warning("The keywords of %s have changed since it was trained. `litwatch train` applies them.", watch)
     while batch := list(islice(remaining, 500)):

@@ -126,7 +126,11 @@ def _store(workspace: Workspace, records: list[Paper], file: Path, report: Label
     ids = ledger.store(papers, None, source=file.name).ids
     by_record = {id(paper): paper_id for paper, paper_id in zip(papers, ids, strict=True)}
     by_pmid = ledger.papers.by_pmid({paper.pmid for paper in records if paper.pmid}.difference(missing))
-    return [by_record.get(id(paper)) or by_pmid.get(paper.pmid or "") for paper in records]
+    return [
+        by_record.get(id(paper))
+        or (by_pmid.get(paper.pmid) if paper.pmid else ledger.papers.find(paper.pmcid or paper.doi or paper.id))
+        for paper in records
+    ]
 
 
 def _record(workspace: Workspace, watch: str, stated: dict[str, list[_Stated]], report: LabelReport) -> None:

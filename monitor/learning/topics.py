@@ -9,7 +9,7 @@ from msgspec import Struct
 from monitor.files import read_papers
 from monitor.processing import process
 from monitor.workspace import Workspace
-from pipelines.errors import InputError, NotFoundError
+from pipelines.errors import InputError, LimitError, NotFoundError
 from pipelines.paper import Paper
 from pipelines.text.sentences import SentenceSplitter
 from pipelines.topics.names import SHIPPED_TOPICS, own_topic_file, topic_names
@@ -18,6 +18,7 @@ from pipelines.triage.storage import write_model
 
 _NAME = re.compile(r"[a-z][a-z0-9_]{0,39}")
 _BACKGROUND = 1500
+MOST_OWN_TOPICS = 50  # with the built-in ones, what the embedded index has room for
 
 
 class TopicReport(Struct):
@@ -52,6 +53,8 @@ def add_topic(workspace: Workspace, name: str, paths: Sequence[Path], sentences:
         raise InputError(
             f"{name!r} cannot name a topic. Use up to 40 lower-case letters, digits and _, as in cold_stress."
         )
+    if len({*topic_names(workspace.topics_folder), name}) > len(SHIPPED_TOPICS) + MOST_OWN_TOPICS:
+        raise LimitError(f"A workspace holds at most {MOST_OWN_TOPICS} own topics. Remove one first.")
     problems: list[str] = []
     papers = [paper for paper in read_papers(workspace.settings, paths, problems) if paper.text]
     if problems:
@@ -73,7 +76,6 @@ def add_topic(workspace: Workspace, name: str, paths: Sequence[Path], sentences:
 
     model, precision = learn_own_topic(name, examples, counterexamples, background)
     with workspace.writing():
-        workspace.topics_folder.mkdir(exist_ok=True)
         write_model(own_topic_file(workspace.topics_folder, name), model)
         scoring = process(workspace).lines()
     alone = sum(len(example) == 1 for example in examples)

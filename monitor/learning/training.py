@@ -13,6 +13,7 @@ from monitor.learning.versions import VERSION_FILE, ModelVersion, list_versions,
 from monitor.workspace import Workspace
 from pipelines.errors import LitwatchError
 from pipelines.paper import Paper
+from pipelines.saving import replace_file
 from pipelines.triage.model import TriageModel
 from pipelines.triage.training import Examples, compare, train
 
@@ -49,7 +50,7 @@ def train_watch(workspace: Workspace, watch: str, only_if_no_worse: bool = False
         with tempfile.TemporaryDirectory(prefix=".draft", dir=folder) as drafts:
             (draft := Path(drafts, "version")).mkdir()
             model.save(draft)
-            (draft / VERSION_FILE).write_bytes(msgspec.json.encode(version))
+            replace_file(draft / VERSION_FILE, msgspec.json.encode(version))
             curves = {f"version {each.number}": each.report for each in [version, *compared]}
             for kind in KINDS:
                 (draft / f"{kind}.svg").write_text(plot(kind, curves), "utf-8")

@@ -13,7 +13,7 @@ from pipelines.triage.evidence import Batch, Evidence, Reading, read_paper
 from pipelines.triage.explain import explain
 from pipelines.triage.keywords import KeywordMatcher
 from pipelines.triage.ranker import Ranker
-from pipelines.triage.report import Thresholds
+from pipelines.triage.report import Policy, Thresholds
 from pipelines.triage.storage import read_model, write_model
 from pipelines.triage.thresholds import Trial
 from pipelines.triage.vectors import WordVectors
@@ -33,8 +33,12 @@ class TriageModel:
     thresholds: Thresholds
 
     @classmethod
-    def load(cls, folder: Path) -> "TriageModel":
-        return read_model(folder / _FILE, cls)
+    def load(cls, folder: Path, policy: Policy | None = None) -> "TriageModel":
+        """With the thresholds that `policy` asks for, or else those that it was trained with."""
+        model = read_model(folder / _FILE, cls)
+        if policy:
+            model.thresholds = model.trial.thresholds(policy)
+        return model
 
     def save(self, folder: Path) -> None:
         write_model(folder / _FILE, self)

@@ -10,15 +10,14 @@ import zstandard
 from scipy.sparse import csr_array
 
 from pipelines.errors import SettingsError
+from pipelines.saving import replace_file
 
 FORMAT = 1
 _Model = TypeVar("_Model")
 
 
 def write_model(path: Path, model: Any, level: int = 3) -> None:
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(zstandard.compress(msgspec.msgpack.encode((FORMAT, model), enc_hook=_encode), level))
-    draft.replace(path)
+    replace_file(path, zstandard.compress(msgspec.msgpack.encode((FORMAT, model), enc_hook=_encode), level))
 
 
 def read_model(path: Path, kind: type[_Model]) -> _Model:

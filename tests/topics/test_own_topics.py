@@ -62,3 +62,11 @@ def test_refuses_what_cannot_be_a_topic(workspace, litwatch, tmp_path, name, tex
     assert message in litwatch("topic", "add", name, tmp_path / "examples.txt", exit_code=1).stderr
     assert not workspace.topics_folder.exists()
     assert "own topics" in litwatch("topic", "remove", name, exit_code=1).stderr
+
+
+def test_refuses_more_topics_than_the_index_holds(workspace, litwatch, tmp_path):
+    workspace.topics_folder.mkdir()
+    for number in range(50):
+        (workspace.topics_folder / f"own{number}.model").touch()
+    (tmp_path / "cold.txt").write_text(COLD)
+    assert "at most 50" in litwatch("topic", "add", "cold", tmp_path / "cold.txt", exit_code=1).stderr

@@ -3,6 +3,7 @@ import json
 import pytest
 from openpyxl import Workbook
 
+from pipelines.paper import Paper
 from tests.standin import Article
 
 
@@ -78,3 +79,11 @@ def test_a_bad_file_is_named_and_the_good_one_kept(litwatch, decided, tmp_path):
     good, bad = write(tmp_path, "a.csv", "pmid,label\n11,1\n"), write(tmp_path, "b.csv", "pmid,label\n12,blue\n")
     assert "b.csv: these labels are not decisions: 'blue'" in litwatch("label", "w", bad, good, exit_code=1).stderr
     assert decided() == {"11": "relevant"}
+
+
+def test_takes_decisions_on_held_papers_by_doi_or_pmcid_and_names_the_unknown(litwatch, decided, workspace, tmp_path):
+    held = [Paper("21", "Made up", pmid="21", doi="10.1000/a"), Paper("22", "Also made up", pmid="22", pmcid="PMC5")]
+    workspace.ledger.store(held, None, source="test")
+    file = write(tmp_path, "a.csv", "doi,pmcid,label\n10.1000/A,,1\n,PMC5,0\n10.1000/unknown,,1\n")
+    assert "10.1000/unknown" in litwatch("label", "w", file, exit_code=1).stderr
+    assert decided() == {"21": "relevant", "22": "irrelevant"}
