@@ -3,6 +3,7 @@
 Records never pass through this process on the way: the ledger takes the finished shards in afterwards.
 """
 
+import zlib
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
@@ -24,9 +25,10 @@ from monitor.settings import IndexSettings
 from monitor.workspace import Workspace, connect_index
 from pipelines.beam.running import make_pipeline
 from pipelines.paper import Record
-from pipelines.plan import Plan, Shard
+from pipelines.plan import Job, Plan, Shard
 from pipelines.readers import list_files
-from pipelines.shards import Manifest, ShardFolder
+from pipelines.selection import Selector
+from pipelines.shards import ShardFolder
 from pipelines.workers import Workers
 
 if TYPE_CHECKING:
@@ -90,18 +92,22 @@ def _take_in_files(
     workspace: Workspace, results: ShardFolder, files: list[Path], report: IngestReport
 ) -> Counter[PaperState]:
     ledger, plan, identity = workspace.ledger, make_plan(workspace), workspace.index.identity()
+    choice, select = _choice(plan), Selector(plan.watches)
     changed: Counter[PaperState] = Counter()
     for file in progress_bar("Taking in", len(files), "files", files):
         for manifest in results.manifests(file):
-            key = f"backfill/{manifest.shard}"
-            if ledger.state.get(key):
+            key, done = f"backfill/{manifest.shard}", [manifest.id, choice]
+            if ledger.state.get(key) == done and not manifest.last:  # the last tells of a fault in its file
                 report.stored.unchanged += manifest.records
                 continue
             shard = results.load(manifest.shard)
+            as_chosen = _choice(manifest.plan) == choice
+            takers = [_takers_of(job) if as_chosen else select(job.paper) for job in shard.jobs]
+            indexed = as_chosen and manifest.index == identity
             with ledger.db.transaction():
-                report.stored.add(_take_in(ledger, shard, manifest, plan, identity, changed))
-                ledger.state.set(key, True)
-            report.untaken += sum(not (job.watches or job.wanted) for job in shard.jobs)
+                report.stored.add(_take_in(ledger, shard, takers, manifest.plan, plan, indexed, changed))
+                ledger.state.set(key, done)
+            report.untaken += takers.count(None)
             report.problems += [record.reason for record in shard.unreadable if shard.last]
         if results.is_complete(file):
             report.files += 1
@@ -110,30 +116,48 @@ def _take_in_files(
     return changed
 
 
+def _choice(plan: Plan) -> int:
+    """Changes when the watches would take other papers."""
+    rules = sorted((name, each.keywords, each.organism_names) for name, each in plan.watches.items())
+    return zlib.crc32(repr(rules).encode())
+
+
+def _takers_of(job: Job) -> list[str] | None:
+    return job.watches if job.watches or job.wanted else None
+
+
 def _take_in(
-    ledger: Ledger, shard: Shard, manifest: Manifest, plan: Plan, identity: str | None, changed: Counter[PaperState]
+    ledger: Ledger,
+    shard: Shard,
+    takers: list[list[str] | None],
+    followed: Plan,
+    plan: Plan,
+    indexed: bool,
+    changed: Counter[PaperState],
 ) -> Stored:
     """Workers know no ledger. Where it knows better (a revision, a decision), the paper stays in its queues."""
     papers = [job.paper for job in shard.jobs]
     known = ledger.papers.fates(paper.id for paper in papers)
-    takers = {id(job.paper): job.watches if job.watches or job.wanted else None for job in shard.jobs}
+    by_paper = dict(zip(map(id, papers), takers, strict=True))
     records: list[Record] = [*papers, *shard.deletions, *shard.unreadable]
-    stored = ledger.store(records, lambda paper: takers[id(paper)], source=shard.name)
-    held = {job.paper.id: job for job in make_jobs(ledger, stored.ids, manifest.plan)}
+    stored = ledger.store(records, lambda paper: by_paper[id(paper)], source=shard.name)
+    held = {job.paper.id: job for job in make_jobs(ledger, stored.ids, followed)}
 
     analysed, settled, plain, doubtful = {}, [], [], []
     for job, key in zip(shard.jobs, stored.ids, strict=True):
         ours = held.get(key)
-        if ours and (job.watches or job.wanted) and not ours.document and ours.paper.text == job.paper.text:
+        is_taken = _takers_of(job) is not None and by_paper[id(job.paper)] is not None
+        if ours and is_taken and not ours.document and ours.paper.text == job.paper.text:
             analysed[key] = replace(job, paper=ours.paper)
             same_task = (sorted(ours.watches), ours.wanted, ours.rejected_by) == (sorted(job.watches), job.wanted, [])
-            if same_task and manifest.plan == plan:
+            if same_task and followed == plan:
                 settled.append(key)
-        if ours and ours.paper == job.paper and key not in known and manifest.index == identity:
+        if ours and ours.paper == job.paper and key not in known and indexed:
             plain.append(key)
         else:
             doubtful += [job.paper.id, key]
-    changed += record_outcomes(ledger, list(analysed.values()), manifest.plan)
+    changed += record_outcomes(ledger, list(analysed.values()), followed)
+    ledger.to_analyse.add(analysed)
     ledger.to_analyse.remove(settled)
     ledger.to_index.remove(plain)
     ledger.to_index.add(doubtful)

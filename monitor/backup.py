@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from monitor import clock
+from monitor.indexing import IDENTITY
 from monitor.ledger import Ledger
 from monitor.workspace import Workspace
 from pipelines.errors import InputError, LimitError, SettingsError
@@ -43,7 +44,7 @@ def restore(source: Path, home: Path, *, replace: bool) -> Path | None:
             raise SettingsError(f"{home} holds papers already. Use --replace, or set LITWATCH_HOME to a new folder.")
         _unpack(source, Path(folder))
         restored = Ledger(Path(folder, LEDGER))  # refuses a newer format before anything is touched
-        restored.state.set("index/identity", None)
+        restored.state.set(IDENTITY, None)
         restored.db.execute("PRAGMA journal_mode = WAL")
         restored.db.connection.close()
         names = sorted((path.name for path in Path(folder).iterdir()), key=lambda name: name == LEDGER)

@@ -71,12 +71,12 @@ def _schedule(workspace: Workspace) -> BackgroundScheduler:
         job_defaults={"coalesce": True, "misfire_grace_time": None},
         timezone=UTC,
     )
-    for duty, seconds in ((_crawl, 10), (_work_off_queues, 3), (_retrain, 60), (_mail, 180)):
+    for duty, seconds in ((_crawl, 10), (_work_off_queues, 3), (retrain_if_due, 60), (_mail, 180)):
         scheduler.add_job(_guarded(duty, workspace), "interval", seconds=seconds, next_run_time=clock.now())
     return scheduler
 
 
-def _guarded(duty: Callable[[Workspace], None], workspace: Workspace) -> Callable[[], None]:
+def _guarded(duty: Callable[[Workspace], object], workspace: Workspace) -> Callable[[], None]:
     resume_at = 0.0
 
     def run() -> None:
@@ -110,17 +110,12 @@ def _work_off_queues(workspace: Workspace) -> None:
     ledger = workspace.ledger
     if not ledger.to_analyse:
         ledger.queue_outdated(find_models(workspace).version, OUTDATED_PER_TURN)
-    if ledger.to_analyse or ledger.to_index:
+    if ledger.to_analyse or ledger.to_index or workspace.index.identity() is None:
         processed = process(workspace, outdated=0)
         if processed.index_error:
             raise LitwatchError(processed.index_error)
         if processed.analysed or processed.failed:
             log.info("%s", *processed.lines())
-
-
-def _retrain(workspace: Workspace) -> None:
-    for version in retrain_if_due(workspace):
-        log.info("Trained model %s: %s", version.number, version.note)
 
 
 def _mail(workspace: Workspace) -> None:

@@ -40,9 +40,14 @@ def sync_index(workspace: Workspace) -> None:
                 bar.update(written)
 
 
-def ensure_index(workspace: Workspace) -> None:
+def index_is_current(workspace: Workspace) -> bool:
+    """False if it is missing, or is not the one that the ledger last wrote to."""
     identity = workspace.index.identity()
-    if identity is None or identity != workspace.ledger.state.get(IDENTITY):  # new, dropped, or not ours
+    return identity is not None and identity == workspace.ledger.state.get(IDENTITY)
+
+
+def ensure_index(workspace: Workspace) -> None:
+    if not index_is_current(workspace):
         reindex(workspace)
 
 
@@ -78,6 +83,8 @@ def _write(ledger: Ledger, index: Index, ids: list[str], *, replacing: bool) -> 
     refused = index.write([], gone) if gone and replacing else {}
     for batch in batches(live, lambda key: FULL_TEXT_WEIGHT if fates[key].has_body else 1, BATCH):
         refused |= index.write(entries(ledger, batch))
+    if refused and replacing:
+        index.write([], list(refused))  # their earlier entries
     with ledger.db.transaction():
         for key in refused.keys() & fates.keys():
             ledger.papers.set_fate(key, "failed", f"the index refused it: {refused[key]}", fates[key].model)

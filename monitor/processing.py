@@ -170,11 +170,15 @@ class Processor:
 
 
 def _rejudge_changed_watches(workspace: Workspace, plan: Plan) -> None:
+    """A watch that was away counts as changed, since nothing judged its papers meanwhile."""
     ledger = workspace.ledger
-    for name, rules in plan.watches.items():
-        current = [list(rules.keywords), list(rules.taxa), rules.min_organism_share]
-        if (last := ledger.state.get(f"rules/{name}")) != current:
-            with ledger.db.transaction():
-                ledger.state.set(f"rules/{name}", current)
-                if last is not None:
+    last = ledger.state.get("rules") or {}
+    current = dict.fromkeys(last) | {
+        name: [list(rules.keywords), list(rules.taxa), rules.min_organism_share] for name, rules in plan.watches.items()
+    }
+    if current != last:
+        with ledger.db.transaction():
+            ledger.state.set("rules", current)
+            for name in plan.watches.keys() & last.keys():
+                if current[name] != last[name]:
                     ledger.verdicts.rejudge(name)

@@ -28,6 +28,9 @@ class UpdateReport(Struct):
     processed: Processed
     mail: MailReport
     mail_folder: str | None  # where mail is saved for want of a server
+    full_texts: int
+    revised: int
+    deleted: int
 
     @property
     def ok(self) -> bool:
@@ -40,6 +43,8 @@ class UpdateReport(Struct):
             lines += [f"{name}: {line}" for line in (outcome, *watch.warnings)]
         if not self.run.queries:
             lines.append("There are no watches. `litwatch init` writes four to start from.")
+        if self.full_texts or self.revised or self.deleted:
+            lines.append(f"Full texts {self.full_texts:,}, revisions {self.revised:,}, deletions {self.deleted:,}.")
         lines += [f"Will try again later: {name}: {reason}" for name, reason in self.run.failed_extras.items()]
         lines += self.processed.lines()
         sent = f"saved in {self.mail_folder}" if self.mail_folder and self.mail.sent else "sent"
@@ -76,7 +81,8 @@ def update(
             before_analysis()
         processed = process(workspace, outdated=0)
         folder = None if workspace.settings.mail.host else str(workspace.mail_folder)
-        return UpdateReport(run, processed, send_mail(workspace, now), folder)
+        mail = send_mail(workspace, now)
+        return UpdateReport(run, processed, mail, folder, crawled.full_texts, crawled.revised, crawled.deleted)
 
 
 def send_mail(workspace: Workspace, now: datetime) -> MailReport:

@@ -44,7 +44,7 @@ class Story(Struct):
 
 
 def why(workspace: Workspace, identifier: str) -> Story:
-    """Asks PubMed only about a paper that the ledger does not hold, or that no watch took."""
+    """Asks PubMed only about a paper that the ledger does not hold."""
     ledger = workspace.ledger
     key = ledger.papers.find(identifier)
     if key is None:

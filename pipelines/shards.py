@@ -1,6 +1,5 @@
 """Finished shards on shared storage: a result file each, and a manifest that is written last."""
 
-import os
 import uuid
 import zlib
 from pathlib import Path
@@ -9,10 +8,12 @@ import msgspec
 import zstandard
 
 from pipelines.plan import Plan, Shard
+from pipelines.saving import replace_file
 
 
 class Manifest(msgspec.Struct):
     shard: str
+    id: str  # another each time the shard is done
     records: int
     last: bool
     plan: Plan
@@ -45,19 +46,9 @@ class ShardFolder:
 
     def save(self, shard: Shard, plan: Plan, index: str | None) -> None:
         records = len(shard.jobs) + len(shard.deletions) + len(shard.unreadable)
-        self._write(f"{shard.name}.zst", zstandard.compress(msgspec.json.encode(shard)))
-        self._write(f"{shard.name}.json", msgspec.json.encode(Manifest(shard.name, records, shard.last, plan, index)))
+        manifest = Manifest(shard.name, uuid.uuid4().hex, records, shard.last, plan, index)
+        replace_file(self.folder / f"{shard.name}.zst", zstandard.compress(msgspec.json.encode(shard)))
+        replace_file(self.folder / f"{shard.name}.json", msgspec.json.encode(manifest))
 
     def load(self, name: str) -> Shard:
         return msgspec.json.decode(zstandard.decompress((self.folder / f"{name}.zst").read_bytes()), type=Shard)
-
-    def _write(self, name: str, content: bytes) -> None:
-        # A worker that was given up for dead may be writing the same shard at this moment.
-        target = self.folder / name
-        target.parent.mkdir(parents=True, exist_ok=True)
-        draft = target.with_name(f".{uuid.uuid4().hex}")
-        with draft.open("wb") as stream:
-            stream.write(content)
-            stream.flush()
-            os.fsync(stream.fileno())
-        draft.replace(target)

@@ -60,7 +60,7 @@ def update(since: datetime | None) -> None:
     workspace = Workspace.open()
     report = run_update(workspace, since.date() if since else None)
     tell(report.lines())
-    tell(f"Trained model {version.number}: {version.note}" for version in retrain_if_due(workspace))
+    retrain_if_due(workspace)
     if not report.processed.index_error and (again := process(workspace).analysed):
         tell([f"Analysed {again:,} earlier papers with the current models and lexicons."])
         send_mail(workspace, clock.now())  # new-fact alerts have waited for this

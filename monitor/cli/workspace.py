@@ -62,8 +62,8 @@ def reindex(retry_failed: bool) -> None:
 
 
 @main.command()
-@click.argument("file", type=click.Path(path_type=Path), default=".")
-def backup(file: Path) -> None:
+@click.argument("target", metavar="[FILE]", type=click.Path(), default=".")
+def backup(target: str) -> None:
     """Save settings, ledger, models and lexicons in one FILE. Safe while the daemon runs.
 
     \b
@@ -72,7 +72,8 @@ def backup(file: Path) -> None:
     from monitor import clock
     from monitor.backup import back_up
 
-    if file.is_dir():
+    file = Path(target)
+    if file.is_dir() or target.endswith("/"):
         file /= f"litwatch-{clock.now():%Y-%m-%d-%H%M%S}.zip"
     file.parent.mkdir(parents=True, exist_ok=True)
     back_up(Workspace.open(), file)

@@ -55,7 +55,7 @@ class Ledger:
 
     def queue_outdated(self, model: str, limit: int | None) -> None:
         """Queues papers that another version of the models or lexicons analysed, or failed on."""
-        select = "SELECT id FROM papers WHERE state IN ('analysed', 'failed') AND model"
+        select = "SELECT id FROM papers WHERE state IN ('analysed', 'failed') AND model != '' AND model"
         self.db.execute(
             f"INSERT OR IGNORE INTO to_analyse (id) {select} < ?1 UNION ALL {select} > ?1 LIMIT ?2",
             [model, -1 if limit is None else limit],

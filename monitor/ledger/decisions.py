@@ -49,19 +49,21 @@ class Decisions:
                 "INSERT INTO decision_log (watch, paper, label, tags, note, source, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
                 [watch, paper_id, label, as_json(after[1]), after[2], source, stamp()],
             )
-            rescued = (
-                label == "relevant"
-                and self._db.value("SELECT state FROM papers WHERE id = ?", [paper_id]) != "analysed"
-            )
-            if Verdicts(self._db).take(paper_id, [watch], mail=False) or rescued:
+            if Verdicts(self._db).take(paper_id, [watch], mail=False):
                 Queue(self._db, "to_analyse").add([paper_id])
+            elif label == "relevant" or before[0] == "irrelevant" != label:
+                self._reconsider(paper_id)
         return True
 
     def undo(self, watch: str, paper_id: str | None = None) -> str | None:
         """Takes back the last decision made in review, on one paper or any, and returns its paper's id."""
         sql = """DELETE FROM decision_log WHERE id = (SELECT max(id) FROM decision_log
                  WHERE watch = ?1 AND source = 'review' AND paper = coalesce(?2, paper)) RETURNING paper"""
-        return next(iter(self._db.column(sql, [watch, paper_id])), None)
+        with self._db.transaction():
+            undone = next(iter(self._db.column(sql, [watch, paper_id])), None)
+            if undone:
+                self._reconsider(undone)
+        return undone
 
     def tags(self, watch: str) -> list[str]:
         """Most used first."""
@@ -88,6 +90,10 @@ class Decisions:
         """Current decisions by label, of those whose id is above `after`."""
         sql = "SELECT label, count(*) FROM decisions WHERE watch = ? AND id > ? AND label IS NOT NULL GROUP BY label"
         return dict(self._db.execute(sql, [watch, after]).fetchall())
+
+    def _reconsider(self, paper_id: str) -> None:
+        if self._db.value("SELECT state FROM papers WHERE id = ?", [paper_id]) != "analysed":
+            Queue(self._db, "to_analyse").add([paper_id])
 
     def _select(self, where: str, parameters: Sequence[object]) -> list[Decision]:
         rows = self._db.execute(f"SELECT * FROM decisions WHERE {where}", parameters)

@@ -192,7 +192,7 @@ class Batch:
 
     def _delete(self, pmid: str) -> None:
         # A deletion has no date of its own, but the records that came with it do.
-        as_of = self._latest_revision or self._at[:10]
+        as_of = dated = self._latest_revision or self._at[:10]
         paper_id = self._papers.by_pmid([pmid]).get(pmid)
         if paper_id is None:
             paper_id = self._free_id(Paper(pmid))
@@ -202,14 +202,16 @@ class Batch:
             self._db.execute("INSERT INTO aliases VALUES (?, ?)", [f"pmid:{pmid}", paper_id])
         elif held := self._papers.get_many([paper_id]).get(paper_id):
             as_of = max(as_of, held.revised)
-        # Where the PMID was only the preprint's, the journal version stays.
+        # Where the PMID was only the preprint's, the journal version stays. So does a paper that has come back
+        # since this same deletion.
         buried = self._db.execute(
             """UPDATE papers SET state = 'deleted', reason = 'PubMed deleted it', deleted_as_of = ?
-               WHERE id = ? AND pmid = ? AND state != 'deleted'""",
-            [as_of, paper_id, pmid],
+               WHERE id = ? AND pmid = ? AND state != 'deleted' AND coalesce(deleted_as_of, '') < ?""",
+            [as_of, paper_id, pmid, dated],
         ).rowcount
         if buried:
             self._papers.set_document(paper_id, None)
+            Queue(self._db, "to_analyse").remove([paper_id])  # a worker's late result must not bring it back
             self._to_index.append(paper_id)
         self._stored.deleted += buried
         self._stored.unchanged += not buried

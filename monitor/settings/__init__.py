@@ -97,7 +97,9 @@ class WebSettings(_Section, frozen=True):
     @property
     def url(self) -> str:
         """Where links in mail and feeds lead, without a closing slash."""
-        return (self.public_url or f"http://127.0.0.1:{self.port}").rstrip("/")
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        site = f"[{host}]" if ":" in host else host
+        return (self.public_url or f"http://{site}:{self.port}").rstrip("/")
 
 
 class ScheduleSettings(_Section, frozen=True):

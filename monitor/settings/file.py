@@ -9,6 +9,7 @@ import msgspec
 
 from monitor.settings import Settings, Watch
 from pipelines.errors import SettingsError
+from pipelines.saving import replace_file
 
 STARTER = Path(__file__).with_name("starter.toml")
 MAX_WATCH_NAME = 80
@@ -74,6 +75,4 @@ def edit_watch(path: Path, name: str, values: dict[str, Any] | None) -> None:
 
 
 def _replace(path: Path, text: str) -> None:
-    draft = path.with_suffix(".new")
-    draft.write_text(text, "utf-8")
-    draft.replace(path)
+    replace_file(path.resolve(), text.encode())  # it may be a link into the lab's own repository

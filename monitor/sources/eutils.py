@@ -59,7 +59,7 @@ class Fetched(Struct):
 
 
 def api_key() -> str:
-    return (secret("NCBI_API_KEY") or "").strip()
+    return secret("NCBI_API_KEY") or ""
 
 
 class EUtilities:

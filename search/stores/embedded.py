@@ -15,10 +15,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from pipelines.errors import ServiceError
+from pipelines.saving import replace_file
 from search.conditions import Condition, Order
 from search.rows import FORMAT, Row
 from search.stores import Found
-from search.stores.generation import Generation, replace_file
+from search.stores.generation import Generation
 from search.stores.snapshot import Snapshot
 
 
@@ -76,7 +77,7 @@ class EmbeddedStore:
     def _create(self) -> Generation:
         name = f"v{FORMAT}-{os.urandom(8).hex()}"
         generation = Generation(self._folder / name, create=True)
-        replace_file(self._pointer, name)
+        replace_file(self._pointer, name.encode())
         return generation
 
     def write(self, rows: Sequence[Row], deleted_ids: Sequence[str]) -> dict[str, str]:
@@ -99,11 +100,13 @@ class EmbeddedStore:
 
     def counts(self, conditions: Sequence[Condition]) -> list[int]:
         snapshot = self._snapshot()
-        return [snapshot.count(condition) if snapshot else 0 for condition in conditions]
+        with self._errors():
+            return [snapshot.count(condition) if snapshot else 0 for condition in conditions]
 
     def tally(self, field: str, prefix: str, where: Condition, limit: int) -> list[tuple[str, int]]:
         snapshot = self._snapshot()
-        return snapshot.tally(field, prefix, where, limit) if snapshot else []
+        with self._errors():
+            return snapshot.tally(field, prefix, where, limit) if snapshot else []
 
     @contextmanager
     def rebuild(self) -> Iterator["EmbeddedStore"]:
@@ -115,7 +118,7 @@ class EmbeddedStore:
                     fresh._create()
                 yield fresh
                 with self._errors(), self._locked(self._pointer.name):
-                    replace_file(self._pointer, fresh._pointer.read_text())
+                    replace_file(self._pointer, fresh._pointer.read_bytes())
             finally:
                 with self._locked(self._pointer.name):
                     self._sweep()

@@ -1,6 +1,5 @@
 """One generation of the embedded index on disk: its schemas, and how papers are written to it."""
 
-import os
 import threading
 from collections.abc import Sequence
 from hashlib import blake2b
@@ -10,6 +9,7 @@ import msgspec
 import tantivy
 
 from pipelines.errors import LimitError
+from pipelines.saving import replace_file
 from search import rows as layout
 from search.rows import Fields, Row
 from search.stores.snapshot import Snapshot, Table
@@ -18,16 +18,6 @@ from search.stores.snapshot import Snapshot, Table
 _COLUMNS = [f"score{number}" for number in range(256)]
 _MOST_TOPICS = 60  # at four levels each, which leaves some columns for the relation types
 _WRITER_MEMORY = 120_000_000
-
-
-def replace_file(path: Path, text: str) -> None:
-    """Leaves the old text or the new, whenever the process is killed."""
-    draft = path.with_suffix(".draft")
-    with draft.open("w", encoding="utf-8") as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
 
 
 def _schema(texts: Sequence[str], keywords: Sequence[str], numbers: Sequence[str]) -> tantivy.Schema:
@@ -59,7 +49,7 @@ class Generation:
             ):
                 (folder / name).mkdir(parents=True)
                 tantivy.Index(schema, str(folder / name))
-            replace_file(folder / "scores.json", "[]")
+            replace_file(folder / "scores.json", b"[]")
         self._papers, self._units = (tantivy.Index.open(str(folder / name)) for name in ("papers", "units"))
         for index in (self._papers, self._units):
             index.config_reader("manual")
@@ -103,7 +93,7 @@ class Generation:
                 f"The embedded index holds at most {_MOST_TOPICS} topics. Remove one and run `litwatch reindex`."
             )
         if new:
-            replace_file(self.folder / "scores.json", msgspec.json.encode([*known, *new]).decode())
+            replace_file(self.folder / "scores.json", msgspec.json.encode([*known, *new]))
         return self._columns()
 
 

@@ -113,6 +113,15 @@ def test_a_deletion_keeps_decisions_and_only_a_later_record_undoes_it(ledger):
     assert set(live(ledger)) == {"1", "2"}
 
 
+def test_reading_old_files_again_does_not_bury_a_paper_that_came_back(ledger):
+    for _ in range(2):
+        store(ledger, pubmed(2, revised="2021-06-01"), Deletion("1"))
+        store(ledger, pubmed(1, revised="2021-07-01"))
+        assert set(live(ledger)) == {"1", "2"}
+    store(ledger, pubmed(2, revised="2021-08-01"), Deletion("1"))
+    assert set(live(ledger)) == {"2"}
+
+
 def test_deleting_a_preprints_pmid_leaves_the_journal_version(ledger):
     store(ledger, pubmed(1, preprint=True, same_as=["pmid:2"]), pubmed(2, "Published"), Deletion("1"))
     assert set(live(ledger)) == {"2"}
@@ -139,6 +148,16 @@ def test_undo_brings_the_earlier_decision_back(ledger):
     ledger.decisions.record("w", "1", "irrelevant")
     assert ledger.decisions.undo("w") == "1"
     assert [(decision.label, decision.tags) for decision in ledger.decisions.latest("w")] == [("relevant", ["reuse"])]
+
+
+@pytest.mark.parametrize("take_back", [lambda d: d.undo("w"), lambda d: d.record("w", "1", "unsure")])
+def test_a_paper_is_analysed_once_its_rejection_is_taken_back(ledger, take_back):
+    store(ledger, pubmed(1))
+    ledger.decisions.record("w", "1", "irrelevant")
+    ledger.papers.set_fate("1", "discarded", "marked irrelevant in w")
+    settle(ledger)
+    take_back(ledger.decisions)
+    assert "1" in ledger.to_analyse
 
 
 def test_a_newer_format_is_refused(ledger):

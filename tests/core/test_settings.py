@@ -54,6 +54,20 @@ def test_editing_a_watch_keeps_comments_and_refuses_mistakes(workspace):
     assert workspace.watch("a").notify == []
 
 
+def test_editing_a_watch_follows_a_link_to_the_settings(workspace, tmp_path):
+    (kept := tmp_path / "kept.toml").write_text("")
+    workspace.settings_file.symlink_to(kept)
+    edit_watch(workspace.settings_file, "a", {"query": "x"})
+    assert "[watch.a]" in kept.read_text()
+
+
+@pytest.mark.parametrize(
+    ("host", "site"), [("0.0.0.0", "127.0.0.1"), ("::", "[::1]"), ("::1", "[::1]"), ("lab.example", "lab.example")]
+)
+def test_links_lead_to_where_the_pages_are_served(host, site):
+    assert parse_settings(f"[web]\nhost = '{host}'").web.url == f"http://{site}:8420"
+
+
 def test_a_daily_crawl_runs_once_a_day_through_both_clock_changes(berlin):
     settings, moment, days = parse_settings("[schedule]\nat = '02:30'"), datetime(2026, 1, 1, 12, tzinfo=UTC), []
     for _ in range(365):

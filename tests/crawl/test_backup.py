@@ -26,3 +26,8 @@ def test_a_restored_workspace_has_its_cursors_and_the_files_that_its_settings_na
     assert (home / "ca.pem").read_text() == (home / "lists/cited.txt").read_text() == "made up"
     ledger = Workspace.open().ledger
     assert ledger.papers.find("1") and ledger.state.get("cursor/pubmed/roots")
+
+
+def test_a_closing_slash_names_a_folder_even_if_it_is_new(litwatch, tmp_path):
+    litwatch("backup", f"{tmp_path}/backups/")
+    assert [file.suffix for file in (tmp_path / "backups").iterdir()] == [".zip"]

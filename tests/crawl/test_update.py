@@ -19,8 +19,8 @@ def test_papers_are_found_and_mailed_once(workspace, litwatch, standin, smtp, el
     def found(*arguments):
         return [json.loads(line)["pmid"] for line in litwatch("search", *arguments, "--json").stdout.splitlines()]
 
-    for _ in range(2):
-        litwatch("update")
+    for is_first in (True, False):
+        assert ("Full texts 1," in litwatch("update").stderr) == is_first
         assert found("gravitropism") == found("statoliths") == ["2"]
         assert found("--pair", "PHYB", "PIF3") == ["1"]
         assert len(smtp.messages) == 1
