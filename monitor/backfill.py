@@ -21,7 +21,6 @@ from monitor.outcomes import make_jobs, record_outcomes
 from monitor.planning import make_plan
 from monitor.processing import process
 from monitor.progress import progress_bar
-from monitor.settings import IndexSettings
 from monitor.workspace import Workspace, connect_index
 from pipelines.beam.running import make_pipeline
 from pipelines.paper import Record
@@ -38,8 +37,11 @@ if TYPE_CHECKING:
 class Backfill:
     """The pipeline. It holds no secret, since a cluster shows it to all its users."""
 
-    def __init__(self, plan: Plan, results: ShardFolder, home: Path, index: IndexSettings, identity: str | None):
-        self.plan, self.results, self.home, self.index, self.identity = plan, results, home, index, identity
+    def __init__(self, workspace: Workspace, results: ShardFolder) -> None:
+        index = workspace.settings.index
+        self.plan, self.results = make_plan(workspace), results
+        self.connect = partial(connect_index, workspace.home, index, workspace.index_name)
+        self.identity = workspace.index.identity() if index.url else None
 
     def build(self, pipeline: "beam.Pipeline", files: list[str]) -> None:
         import apache_beam as beam
@@ -54,8 +56,8 @@ class Backfill:
             | "Read" >> beam.ParDo(ReadShards(self.plan, self.results))
             | Analyse(self.plan)
         )
-        if self.index.url:  # the embedded index has one writer, so the ledger fills it afterwards
-            shards |= WriteToElasticsearch(partial(connect_index, self.home, self.index))
+        if self.identity:  # the embedded index has one writer, so the ledger fills it afterwards
+            shards |= WriteToElasticsearch(self.connect)
         _ = shards | "Save" >> beam.ParDo(SaveShard(self.plan, self.results, self.identity))
 
     def run_here(self, file: str) -> bool:
@@ -70,10 +72,10 @@ class Backfill:
 
 def backfill(workspace: Workspace, paths: Sequence[Path], folder: Path, options: Sequence[str]) -> IngestReport:
     """Goes on where an interrupted run with the same `folder` stopped. `options` are Beam's."""
-    report, results, index = IngestReport(), ShardFolder(folder.absolute()), workspace.settings.index
+    report, results = IngestReport(), ShardFolder(folder.absolute())
     files = [file.absolute() for file in list_files(paths)]
     sync_index(workspace)
-    job = Backfill(make_plan(workspace), results, workspace.home, index, index.url and workspace.index.identity())
+    job = Backfill(workspace, results)
     if to_do := [str(file) for file in files if not results.is_complete(file)]:
         if options:
             job.run_with(options, to_do)

@@ -32,7 +32,7 @@ def fetch_listed(
     settings: Settings, records: list[Record], missing: list[str], held: Papers | None = None
 ) -> list[Record]:
     """Replaces bare identifiers by their papers, from `held` or else from PubMed. Adds unknown PMIDs to `missing`."""
-    listed = {n: record for n, record in enumerate(records) if isinstance(record, Paper) and _is_bare(record)}
+    listed = {n: record for n, record in enumerate(records) if isinstance(record, Paper) and record.is_bare}
     found: dict[int, Record] = {}
     if held:
         ids = {n: key for n, paper in listed.items() if (key := held.find(_identifier(paper)))}
@@ -50,10 +50,6 @@ def fetch_listed(
         if not paper.pmid and n not in found:
             found[n] = Unreadable(paper.id, "it has no title, text or PMID, and matches no paper in the workspace")
     return [found.get(n, record) for n, record in enumerate(records) if n in found or n not in listed]
-
-
-def _is_bare(paper: Paper) -> bool:
-    return paper.origin == "file" and not (paper.title or paper.abstract or paper.body)
 
 
 def _identifier(paper: Paper) -> str:

@@ -2,6 +2,7 @@
 
 import logging
 
+from monitor.learning.versions import policy_of, version_folder
 from monitor.workspace import Workspace
 from pipelines.errors import SettingsError
 from pipelines.plan import Models, Plan, WatchRules
@@ -27,7 +28,8 @@ def watch_rules(workspace: Workspace, name: str) -> WatchRules:
         taxa=tuple(taxa),
         min_organism_share=watch.min_organism_share,
         model=model,
-        model_folder=None if model is None else str(workspace.models_folder(name) / str(model)),
+        model_folder=None if model is None else str(version_folder(workspace, name, model)),
+        policy=policy_of(workspace, name),
     )
 
 

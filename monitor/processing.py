@@ -10,6 +10,7 @@ import msgspec
 
 from monitor import shutdown
 from monitor.indexing import ensure_index, index_batch, sync_index
+from monitor.ledger.database import as_json
 from monitor.ledger.papers import PaperState
 from monitor.outcomes import make_jobs, record_outcomes
 from monitor.planning import make_plan
@@ -174,7 +175,7 @@ def _rejudge_changed_watches(workspace: Workspace, plan: Plan) -> None:
     ledger = workspace.ledger
     last = ledger.state.get("rules") or {}
     current = dict.fromkeys(last) | {
-        name: [list(rules.keywords), list(rules.taxa), rules.min_organism_share] for name, rules in plan.watches.items()
+        name: as_json([rules.policy, rules.taxa, rules.min_organism_share]) for name, rules in plan.watches.items()
     }
     if current != last:
         with ledger.db.transaction():

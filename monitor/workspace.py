@@ -35,13 +35,13 @@ def default_home() -> Path:
     return user_data_path("litwatch", appauthor=False)
 
 
-def connect_index(home: Path, settings: IndexSettings) -> Index:
+def connect_index(home: Path, settings: IndexSettings, name: str) -> Index:
     from search.index import open_index
 
     return open_index(
         home / "index",
         url=settings.url,
-        name=settings.name,
+        name=name,
         username=settings.username,
         password=secret("LITWATCH_INDEX_PASSWORD"),
         api_key=secret("LITWATCH_INDEX_API_KEY"),
@@ -98,7 +98,12 @@ class Workspace:
     @property
     def index(self) -> Index:
         settings = self.settings.index
-        return self._cached("index", settings, lambda: connect_index(self.home, settings))
+        return self._cached("index", settings, lambda: connect_index(self.home, settings, self.index_name))
+
+    @property
+    def index_name(self) -> str:
+        """Its own by default, since two workspaces under one name would overwrite each other's papers."""
+        return self.settings.index.name or f"litwatch-{self.ledger.state.get('workspace/id')}"
 
     def watch(self, name: str) -> Watch:
         watches = self.settings.watches

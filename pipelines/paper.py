@@ -59,6 +59,11 @@ class Paper(Struct, omit_defaults=True):
     def text(self) -> str:
         return "\n".join(passage.text for passage in self.passages())
 
+    @property
+    def is_bare(self) -> bool:
+        """A file only lists it, by an identifier."""
+        return self.origin == "file" and not (self.title or self.abstract or self.body)
+
     def to_document(self) -> Document:
         blocks, start = [], 0
         for passage in self.passages():

@@ -8,9 +8,11 @@ from msgspec import Struct
 
 from pipelines.document import Document
 from pipelines.paper import Deletion, Paper, Unreadable
+from pipelines.triage.report import Policy
 from pipelines.verdict import Verdict
 
 SHIPPED_MODELS = Path(__file__).with_name("models")
+ANALYSING_PACKAGES = ("text", "lexicons", "entities", "relations", "topics")
 
 
 class WatchRules(Struct, frozen=True):
@@ -20,6 +22,7 @@ class WatchRules(Struct, frozen=True):
     min_organism_share: float = 0.0
     model: int | None = None
     model_folder: str | None = None
+    policy: Policy = Policy()
 
 
 class Models(Struct, frozen=True):
@@ -79,8 +82,10 @@ class Shard(Struct, omit_defaults=True):
 
 @cache
 def _shipped_checksum() -> int:
+    """Of the weights, and of the rules around them: an upgrade of either has papers analysed again."""
+    rules = (file for package in ANALYSING_PACKAGES for file in SHIPPED_MODELS.with_name(package).rglob("*.*"))
     checksum = 0
-    for file in sorted(SHIPPED_MODELS.rglob("*.*")):
+    for file in sorted([*SHIPPED_MODELS.rglob("*.*"), *(file for file in rules if file.suffix in (".py", ".tsv"))]):
         with file.open("rb") as stream:
             while chunk := stream.read(1 << 20):
                 checksum = zlib.crc32(chunk, checksum)

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from pipelines.batches import batches, size_of
 from pipelines.plan import Job, Models, Plan, WatchRules
 from pipelines.triage.keywords import KeywordMatcher
+from pipelines.triage.report import Policy
 from pipelines.verdict import Verdict
 
 if TYPE_CHECKING:
@@ -94,7 +95,7 @@ def job_batches(jobs: Iterable[Job], characters: int = BATCH_CHARACTERS) -> Iter
 
 def _judge(name: str, rules: WatchRules, jobs: list[Job]) -> None:
     if rules.model_folder:
-        verdicts = _triage_model(rules.model_folder).judge([job.paper for job in jobs])
+        verdicts = _triage_model(rules.model_folder, rules.policy).judge([job.paper for job in jobs])
     else:
         matcher = KeywordMatcher(list(rules.keywords))
         verdicts = [Verdict("review", keywords=matcher.find(job.paper.text)) for job in jobs]
@@ -131,10 +132,10 @@ def _attempt(work: Callable[[list[Job]], None], jobs: list[Job]) -> Iterator[tup
 
 
 @lru_cache(maxsize=16)
-def _triage_model(folder: str) -> "TriageModel":
+def _triage_model(folder: str, policy: Policy) -> "TriageModel":
     from pipelines.triage.model import TriageModel
 
-    return TriageModel.load(Path(folder))
+    return TriageModel.load(Path(folder), policy)
 
 
 @lru_cache(maxsize=1)

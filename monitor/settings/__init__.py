@@ -26,6 +26,7 @@ PathOrUrl = Annotated[
         description='a path, or an address that starts with "https://" and holds no password or key',
     ),
 ]
+IndexName = Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]*\Z", description="lower-case letters, digits, - and _")]
 Text = Annotated[str, Meta(min_length=1, pattern=r"\S", description="text that is not empty")]
 
 SHORTEST_INTERVAL = timedelta(minutes=15)
@@ -72,9 +73,7 @@ class LexiconSettings(_Section, frozen=True):
 
 class IndexSettings(_Section, frozen=True):
     url: Url | None = None
-    name: Annotated[str, Meta(pattern=r"^[a-z][a-z0-9_-]*\Z", description="lower-case letters, digits, - and _")] = (
-        "litwatch"
-    )
+    name: IndexName | None = None
     username: str | None = None
     ca_file: str | None = None
 

@@ -57,6 +57,8 @@ def _with_end(file: Path) -> Iterator[tuple[list[Record], bool]]:
     """Each batch of records, and whether it is the last. A fault ends its own file, not the whole job."""
     try:
         for records in read_batches(file):
+            if any(isinstance(record, Paper) and record.is_bare for record in records):
+                raise InputError(f"{file}: it lists papers without their text. `litwatch ingest` fetches those.")
             yield records, False
         yield [], True
     except InputError as error:

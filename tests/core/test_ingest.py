@@ -6,6 +6,7 @@ import socket
 import zipfile
 
 import pytest
+from elasticsearch import Elasticsearch
 
 from monitor import processing
 from monitor.demo import HERE
@@ -112,6 +113,25 @@ def test_backfill_resumes_and_ends_as_ingest_does(workspace, litwatch, index_tom
     Workspace.open().settings_file.write_text("[watch.all]\nkeywords = ['Arabidopsis']")
     litwatch("ingest", folder)
     assert outcome() == backfilled
+
+
+def test_backfill_refuses_a_list_of_pmids(litwatch, tmp_path):
+    (file := tmp_path / "pmids.txt").write_text("31000001\n31000002\n")
+    assert "`litwatch ingest` fetches" in litwatch("backfill", file, "--results", tmp_path / "out", exit_code=1).stderr
+    assert status(litwatch)["papers"] == 0
+
+
+def test_two_workspaces_on_one_server_keep_their_own_papers(elasticsearch_url, tmp_path):
+    workspaces = [Workspace.open(tmp_path / name) for name in ("roots", "brains")]
+    for workspace in workspaces:
+        workspace.settings_file.write_text(f"[index]\nurl = '{elasticsearch_url}'")
+        workspace.ledger.store([Paper(workspace.home.name, "A title.")], None, source="test")
+        processing.process(workspace)
+    held = [[key for key in ("roots", "brains") if workspace.index.get(key)] for workspace in workspaces]
+    with Elasticsearch(elasticsearch_url) as client:
+        for workspace in workspaces:
+            client.indices.delete(index=list(client.indices.get_alias(name=workspace.index_name)))
+    assert held == [["roots"], ["brains"]]
 
 
 def test_annotate_needs_no_workspace_and_keeps_ids_order_and_given_mentions(litwatch, tmp_path, monkeypatch):

@@ -65,3 +65,4 @@ WHERE id = (SELECT max(id) FROM decision_log WHERE paper = d.paper AND watch = d
 CREATE TABLE struck_facts (paper TEXT NOT NULL, fact TEXT NOT NULL, at TEXT NOT NULL, PRIMARY KEY (paper, fact));
 
 CREATE TABLE state (key TEXT PRIMARY KEY, value TEXT NOT NULL) WITHOUT ROWID;
+INSERT INTO state VALUES ('workspace/id', json_quote(lower(hex(randomblob(4)))));
