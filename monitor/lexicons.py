@@ -14,8 +14,9 @@ from monitor.workspace import Workspace
 from pipelines.errors import InputError, LitwatchError, NotFoundError, ServiceError
 from pipelines.lexicons.keys import name_key
 from pipelines.lexicons.lexicon import BLOCKED, blocked_names
-from pipelines.lexicons.table import SUFFIX, replace_file
+from pipelines.lexicons.table import SUFFIX
 from pipelines.lexicons.tables import own_table
+from pipelines.saving import replace_file
 
 if TYPE_CHECKING:
     from pipelines.lexicons.loading import Loaded
@@ -65,9 +66,8 @@ def unblock(workspace: Workspace, name: str) -> None:
 def fetch_for_watches(workspace: Workspace, now: datetime | None = None) -> list[str]:
     """Loads NCBI's gene file for each watched organism, at most monthly. Says what it loaded."""
     settings, now = workspace.settings, now or clock.now()
-    watched = (
-        {taxon for watch in settings.watches for taxon in workspace.taxa(watch)} if settings.lexicons.fetch else ()
-    )
+    organisms = (organism for watch in settings.watches.values() for organism in watch.organisms)
+    watched = set(map(workspace.lexicon.taxon, organisms)) if settings.lexicons.fetch else set()
     done: list[str] = []
     failures: list[str] = []
     for row in own_table("gene_files"):

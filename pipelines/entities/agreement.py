@@ -7,10 +7,11 @@ from pipelines.entities.recogniser import Candidate
 
 Scores = dict[Candidate, float]
 
-THRESHOLDS = {"gene": 0.3, "species": 0.35, "brain_region": 0.33, "chemical": 0.42, "disease": 0.38, "location": 0.3}
+THRESHOLDS = {"gene": 0.35, "species": 0.35, "brain_region": 0.33, "chemical": 0.42, "disease": 0.38, "location": 0.35}
 _WORTH_SPREADING = 0.25
 _WEIGHT_OF_OTHERS = 0.5
-_WEIGHT_OF_LONG_FORM = 0.5
+_WEIGHT_OF_LONG_FORM, _WEIGHT_OF_SHORT_FORM = 0.5, 0.6
+_SURE = 0.7
 
 
 def agree(candidates: Scores, reading: Reading) -> Scores:
@@ -21,13 +22,14 @@ def agree(candidates: Scores, reading: Reading) -> Scores:
         for token in ends.keys() & range(candidate.first, candidate.last + 1):
             ends[token].append(candidate)
     for form in reading.short_forms:
+        _follow_short_form(scores, form, ends[form.long[1]])
         _follow_long_form(scores, form, ends[form.long[1]], reading)
-    return _best_apart(_one_reading(scores, reading))
+    return best_apart(_one_reading(scores, reading))
 
 
 def _spread(scores: Scores, reading: Reading) -> None:
     """Moves each occurrence of a name towards the mean of all that do not lie within a longer name."""
-    likely = _best_apart({c: score for c, score in scores.items() if score > _WORTH_SPREADING})
+    likely = best_apart({c: score for c, score in scores.items() if score > _WORTH_SPREADING})
     covering = {(token, c.type): c for c in likely for token in range(c.first, c.last + 1)}
     for (_, kind), candidate in {(reading.name(c.first, c.last), c.type): c for c in likely}.items():
         free = []
@@ -39,6 +41,15 @@ def _spread(scores: Scores, reading: Reading) -> None:
         for occurrence in free:
             own = scores.get(occurrence, 0.0)
             scores[occurrence] = own + _WEIGHT_OF_OTHERS * (mean - own)
+
+
+def _follow_short_form(scores: Scores, form: ShortForm, at_its_end: list[Candidate]) -> None:
+    """A gene's full name may be any words at all, such as "sonic hedgehog (Shh)"."""
+    short = sum(scores.get(Candidate(*use, "gene"), 0.0) for use in form.uses) / len(form.uses)
+    rivals = (scores.get(c, 0.0) for c in at_its_end if c.type in ("gene", "disease"))
+    if short > _SURE and max(rivals, default=0.0) < THRESHOLDS["gene"]:
+        scores[Candidate(*form.long, "gene")] = _WEIGHT_OF_SHORT_FORM * short
+        at_its_end[:] = dict.fromkeys([*at_its_end, Candidate(*form.long, "gene")])
 
 
 def _follow_long_form(scores: Scores, form: ShortForm, at_its_end: list[Candidate], reading: Reading) -> None:
@@ -72,13 +83,13 @@ def _glosses(use: Stretch, form: ShortForm, reading: Reading) -> bool:
 def _one_reading(scores: Scores, reading: Reading) -> Scores:
     passed = {candidate: score for candidate, score in scores.items() if score >= THRESHOLDS[candidate.type]}
     votes: dict[str, dict[str, float]] = defaultdict(lambda: defaultdict(float))
-    for candidate, score in _best_apart(passed).items():
+    for candidate, score in best_apart(passed).items():
         votes[reading.name(candidate.first, candidate.last)][candidate.type] += score
     reading_of = {name: max(kinds, key=kinds.__getitem__) for name, kinds in votes.items()}
     return {c: score for c, score in passed.items() if reading_of.get(reading.name(c.first, c.last)) == c.type}
 
 
-def _best_apart(scores: Scores) -> Scores:
+def best_apart(scores: Scores) -> Scores:
     """The best candidates that do not overlap another of their type."""
     taken: set[tuple[int, str]] = set()
     kept = {}

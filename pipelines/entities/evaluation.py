@@ -31,15 +31,15 @@ _FURTHER_LABELS = ("abbreviations", "relations", "candidates", "equivs")
 
 
 def read_labelled(path: Path) -> list[Row]:
-    """Mentions come from any format that has them; relations and abbreviations from JSON Lines."""
-    rows = []
+    """Mentions and relations come from any format that has them; abbreviations from JSON Lines."""
+    rows: list[Row] = []
     for record in read_records(path):
         if isinstance(record, Unreadable):
             raise InputError(f"{path}: {record.id}: {record.reason}")
         if isinstance(record, Paper):
             given = msgspec.to_builtins(record.given or Document("", ""))
             names = {"id": record.id, "pmid": record.pmid, "pmcid": record.pmcid, "text": record.text}
-            rows.append(names | {"relations": [], "entities": given["entities"], "sentences": given["sentences"]})
+            rows.append(names | {key: given[key] for key in ("entities", "sentences", "relations")})
     with open_file(path) as stream:
         is_json_lines = (first := stream.readline().strip()).startswith(b"{") and first.endswith(b"}")
         lines = [line for line in (first, *stream) if line.strip()] if is_json_lines else []

@@ -1,5 +1,6 @@
 """What the recogniser is told about a text besides its words: lexicon matches, abbreviations and spacing."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,23 +10,26 @@ from typing import NamedTuple
 import numpy as np
 
 from pipelines.document import Span
+from pipelines.entities.gene_names import undecorated
 from pipelines.entities.matching import Match, phrase_matches, word_key
 from pipelines.lexicons.entry import ENTITY_TYPES
 from pipelines.lexicons.keys import name_key
-from pipelines.lexicons.lexicon import HUMAN, Lexicon
+from pipelines.lexicons.lexicon import ARABIDOPSIS, E_COLI, HUMAN, MOUSE, Lexicon
 from pipelines.text.abbreviations import Definition, find_definitions
 from pipelines.text.tokens import Tokens
 
 _CLASSES = [*ENTITY_TYPES, "family"]  # a gene entry without a species is a family or an enzyme
 # Of a word: for each class, whether it is a name and whether a preferred one; then the rest.
-_PLURAL, _WIDESPREAD, _HUMAN_NAME, _HUMAN_SYMBOL = range(2 * len(_CLASSES), 2 * len(_CLASSES) + 4)
-WORD_FLAGS = _HUMAN_SYMBOL + 1
+WORD_FLAGS = 2 * len(_CLASSES) + 10
 # Of a token: for each class, whether it begins, continues or ends a name of several tokens; then the rest.
 PHRASE_FLAGS = 3 * len(_CLASSES)
 _JOINED, _OPENS_SENTENCE, _DEFINED_HERE, _SHORT_FORM, _LONG_FIRST, _LONG_REST, _ONE_GENE = range(
     PHRASE_FLAGS, PHRASE_FLAGS + 7
 )
 TOKEN_FLAGS = _ONE_GENE + 1
+_OTHER_MODELS = ("4932", "4896", "7227", "6239")  # the yeasts, the fly and the worm
+_GENE_NOUNS = {"gene", "genes", "protein", "locus", "mRNA"}
+_NUMBER = re.compile(r"\d+[A-Za-z]?$")
 
 Stretch = tuple[int, int]  # first and last token
 
@@ -60,11 +64,11 @@ class Reading:
         """Everywhere that the same tokens stand."""
         words = self.tokens.words
         wanted = words[first : last + 1]
-        places = self._places[wanted[0]]
+        places = self.places[wanted[0]]
         return [(at, at + last - first) for at in places if first == last or words[at : at + len(wanted)] == wanted]
 
     @cached_property
-    def _places(self) -> dict[str, list[int]]:
+    def places(self) -> dict[str, list[int]]:
         places = defaultdict(list)
         for number, word in enumerate(self.tokens.words):
             places[word].append(number)
@@ -75,7 +79,11 @@ class Reading:
         for short, long in self.definitions:
             name, at = self.tokens.text[slice(*short)], self.stretch(*short)
             if name not in found:
-                found[name] = ShortForm(self.stretch(*long), at, self.occurrences(*at))
+                first, last = self.stretch(*long)
+                noun = self.tokens.words[last]
+                if first < last and noun in _GENE_NOUNS and noun[0] not in name.rstrip("s0123456789-")[-1:].lower():
+                    last -= 1  # "the ferrochelatase gene (FECH)"
+                found[name] = ShortForm((first, last), at, self.occurrences(*at))
         return list(found.values())
 
 
@@ -86,18 +94,25 @@ class Features:
 
     def of_word(self, word: str) -> list[int]:
         key = word_key(word, self._lexicon)
-        if key is None:
+        is_plain = word.isalpha() and word[1:].islower()
+        if key is None and is_plain:
             return []
-        hits = self._lexicon.hits(key)
-        flags = [2 * kind + preferred for kind, preferred in self._classes(key)]
-        human = [hit.preferred for hit in hits if hit.taxon == HUMAN]
-        further = {
-            _PLURAL: word[-1] == "s" and key[-1] != "s",
-            _WIDESPREAD: len({hit.taxon for hit in hits}) > 2,
-            _HUMAN_NAME: bool(human),
-            _HUMAN_SYMBOL: any(human) and word.isupper(),
-        }
-        return flags + [flag for flag, holds in further.items() if holds]
+        hits = self._lexicon.hits(key) if key else []
+        named, preferred = {hit.taxon for hit in hits}, {hit.taxon for hit in hits if hit.preferred}
+        further = (
+            word[-1] == "s" and key and key[-1] != "s",
+            len(named) > 2,
+            HUMAN in named,
+            HUMAN in preferred and word.isupper(),
+            MOUSE in preferred and word.istitle(),
+            ARABIDOPSIS in named and not is_plain,
+            E_COLI in named and word[1:3].islower() and word[3:4].isupper(),
+            not preferred.isdisjoint(_OTHER_MODELS) and not (is_plain and word.islower()),
+            not is_plain and self._is_gene(undecorated(word)),
+            not is_plain and self._is_gene(_NUMBER.sub("", undecorated(word) or word) + "1"),
+        )
+        flags = [2 * kind + is_preferred for kind, is_preferred in self._classes(key)] if key else []
+        return flags + [flag for flag, holds in enumerate(further, 2 * len(_CLASSES)) if holds]
 
     def of_tokens(self, reading: Reading) -> np.ndarray:
         flags = np.zeros((len(reading.tokens), TOKEN_FLAGS), np.float32)
@@ -118,6 +133,9 @@ class Features:
             for first, last in (form.long, *form.uses) if names_one_gene(form, reading, self._lexicon) else ():
                 flags[first : last + 1, _ONE_GENE] = 1
         return flags
+
+    def _is_gene(self, name: str | None) -> bool:
+        return bool(name and len(name) > 2 and any(hit.taxon for hit in self._lexicon.hits(name_key(name))))
 
     def _classes_of(self, key: str) -> set[tuple[int, bool]]:
         return {

@@ -4,11 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pipelines.lexicons.keys import name_key, words_of
+from pipelines.lexicons.keys import americanised, name_key, words_of
+from pipelines.lexicons.lexicon import ARABIDOPSIS, Lexicon
 
 # How a variant came about, from the surest to the most doubtful.
 AS_WRITTEN, WITHOUT_PREFIX, RESPELT, TRIMMED, EXTENDED, LEARNT, ORTHOLOGUE = STEPS = range(7)
 
+BACTERIAL_SYMBOL = re.compile(r"[A-Za-z][a-z]{2}(?![DR]NA|[AG]TP|NP|[OD]H|CO)[A-Z]{1,5}\d?")
 _PREFIXES = {
     prefix: taxon
     for taxon, prefixes in {
@@ -29,8 +31,11 @@ _NOISE = frozenset(
     {"protein", "proteins", "gene", "genes", "the", "type", "subunit", "isoform", "mrna", "human", "mouse", "rat", "of"}
 )
 _DECORATION = re.compile(
-    r"^(?:p-?|phospho-|si-?|sh-?|s|c-|pro-?)(?=[A-Z])|(?<=\d)p$|(?<=\d)-\d+$|-[35]p$|(?:KO|ko|tg|Tg|ox|OX|-/-|Δ|Delta)$"
+    r"^Δ|^(?:p-?|phospho-|si-?|sh-?|s|c-|pro-?)(?=[A-Z])|(?<=\d)p$|(?<=\d)-\d+$|-[35]p$|(?:KO|ko|tg|Tg|ox|OX|-/-|Δ|Delta)$"
 )
+_MUTATION = re.compile(r"[A-Z]\d{2,5}(?:[A-Z]|del|fs\w*)|rs\d{3,}")
+_RESTRICTION_ENZYME = re.compile(r"[A-Z][a-z]{2}[A-Zdcf\d]{0,3} ?(?:I{1,3}|I?V|(?<=[A-Z])1)")
+_DIGESTION = re.compile("restriction|digest|RFLP|polymorphism")
 _LIST = re.compile(
     r"(.*?[^\W\d][- ]?)(\d+[a-zA-Z]?|[A-Z]|alpha|beta|[αβ])"
     r"((?:(?:/|,? and |, | or )-?(?:\d+[a-zA-Z]?|[A-Z]|beta|gamma|[βγ]))+)"
@@ -46,9 +51,23 @@ class Variant(NamedTuple):
 def species_prefix(name: str) -> str | None:
     """The species that the "h" of hRXRα or the "At" of AtFT stands for."""
     if re.match(r"AT[1-5CM]G\d{5}", name, re.IGNORECASE):
-        return "3702"
+        return ARABIDOPSIS
     prefixed = _PREFIXED.fullmatch(name)
     return _PREFIXES[prefixed[1]] if prefixed else None
+
+
+def is_lookalike(name: str, text: str, lexicon: Lexicon) -> bool:
+    """Mutations, the restriction enzymes that find them, and the kidneys' eGFR are spelt like genes."""
+    if not (_MUTATION.fullmatch(name) or (_RESTRICTION_ENZYME.fullmatch(name) and _DIGESTION.search(text))):
+        return name == "eGFR"
+    return not any(hit.taxon for hit in lexicon.hits(name_key(name)))
+
+
+def undecorated(word: str) -> str | None:
+    """The symbol within "AtFT", "siTP53" or "Rrs1p"."""
+    prefixed = _PREFIXED.fullmatch(word)
+    bare = prefixed[2] if prefixed else _DECORATION.sub("", word)
+    return bare if bare != word else None
 
 
 def members(name: str) -> list[str]:
@@ -77,6 +96,7 @@ def _variants(name: str) -> Iterator[Variant]:
         arabic = "".join(_NUMERALS.get(word, word) for word in kept)
         for respelt in (
             key,
+            americanised(key),
             arabic,
             _GREEK.sub(lambda greek: _LETTERS[greek[0]], arabic),
             re.sub("^microrna", "mir", key),

@@ -12,10 +12,10 @@ from pipelines.entities.gene_names import EXTENDED, LEARNT, ORTHOLOGUE, STEPS, v
 from pipelines.entities.linking import Context
 from pipelines.lexicons.entry import Entry
 from pipelines.lexicons.keys import name_key
-from pipelines.lexicons.lexicon import HUMAN, Lexicon
+from pipelines.lexicons.lexicon import HUMAN, MOUSE, RAT, Lexicon
 from pipelines.lexicons.table import Hit
 
-_SHARING_SYMBOLS = frozenset({HUMAN, "10090", "10116", "9913", "9615", "9031", "9823", "7955", "8364"})
+_SHARING_SYMBOLS = frozenset({HUMAN, MOUSE, RAT, "9913", "9615", "9031", "9823", "7955", "8364"})
 Usage = dict[str, dict[str, int]]  # a name's key -> the symbol that it meant -> in how many training articles
 
 
@@ -112,13 +112,15 @@ class GeneFinder:
         return bool(leads), any(lead.hit.preferred for lead in leads), same_case
 
     def _genes(self, name: str, taxon: str) -> dict[str, tuple[Entry, Lead]]:
-        leads = list(self.leads(name).get(taxon, []))
-        if taxon in _SHARING_SYMBOLS:
+        leads = self.leads(name).get(taxon, [])
+        if taxon not in _SHARING_SYMBOLS:  # a plant's "PIN" is a family, whereas a vertebrate's "Akt" is mostly AKT1
+            leads = [lead for lead in leads if lead.step < EXTENDED]
+        else:
             symbols = [(symbol, LEARNT) for symbol in self._usage.get(name_key(name), {})]
-            for relative in {HUMAN, "10090"} - {taxon}:
+            for relative in {HUMAN, MOUSE} - {taxon}:
                 theirs = (lead.hit for lead in self.leads(name).get(relative, []) if lead.step < EXTENDED)
                 symbols += [(name_key(entry.name), ORTHOLOGUE) for entry in self._lexicon.entries(theirs)]
-            leads += [
+            leads = leads + [
                 Lead(hit, step, name) for symbol, step in sorted(symbols) for hit in self._with_symbol(symbol, taxon)
             ]
         found: dict[str, tuple[Entry, Lead]] = {}

@@ -4,21 +4,19 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 
+from msgspec.structs import replace
+
 from pipelines.document import Abbreviation, Document, Entity
 from pipelines.entities.features import Reading
 from pipelines.entities.regions import resolve_region
 from pipelines.lexicons.entry import Entry
-from pipelines.lexicons.keys import name_key, singulars, words_of
+from pipelines.lexicons.keys import americanised, name_key, singulars, words_of
 from pipelines.lexicons.lexicon import Lexicon
 from pipelines.text.tokens import FUNCTION_WORDS
 
 _CROSS_REFERENCES = ("AGI:", "UniProt:", "RefSeq:", "MESH:")
 _SHORT_BINOMIAL = re.compile(r"([A-Z][a-z]{0,3})\.? ?((?<=[. ])[a-z]{3,})\b")
-_AMERICAN = {
-    "tumour": "tumor", "aemi": "emi", "haem": "hem", "oedem": "edem", "oesoph": "esoph", "oestr": "estr",
-    "rrhoea": "rrhea", "sulph": "sulf", "centre": "center",
-}  # fmt: skip
-_BRITISH = re.compile("|".join(_AMERICAN))
+_ONE_ISOMER = ("(+)-", "(-)-")  # its key is that of the plain name
 _SYMBOL = 5  # under this length a name's letter case matters: "CO" is not "Co"
 
 
@@ -108,10 +106,11 @@ class Linker:
         return (fitting or (candidates if len(full) >= _SYMBOL or full.islower() else []))[:1]
 
     def _candidates_for(self, name: str, kind: str) -> list[Entry]:
-        """The best matches, with the entry that most sources agree on first."""
+        """The best matches, with the plainly named entry first, then the one that most sources agree on."""
         for key in _keys(name):
             hits = [hit for hit in self._lexicon.hits(key) if hit.type == kind]
-            entries = self._lexicon.entries([hit for hit in hits if hit.preferred] or hits)
+            preferred = self._lexicon.entries(hit for hit in hits if hit.preferred)
+            entries = [e for e in preferred if not e.name.startswith(_ONE_ISOMER)] or self._lexicon.entries(hits)
             if len(name) < _SYMBOL and not name.islower():
                 spellings = {
                     name,
@@ -122,7 +121,12 @@ class Linker:
                     [entry for entry in entries if not spellings.isdisjoint(entry.names)] if name.isalpha() else entries
                 )
             if entries:
-                return sorted(entries, key=lambda entry: (not entry.xrefs, -len(entry.synonyms)))
+                best, *others = sorted(
+                    entries, key=lambda e: ({name, name.lower()}.isdisjoint(e.names), not e.xrefs, -len(e.synonyms))
+                )
+                if kind == "chemical" and not best.xrefs:  # ChEBI tells apart the forms that MeSH has as one
+                    best = replace(best, xrefs=next((other.xrefs for other in others if other.xrefs), []))
+                return [best, *others]
         return []
 
     def _spelt_out(self, name: str, context: Context) -> list[Entry]:
@@ -153,7 +157,7 @@ class Linker:
 
 def _keys(name: str) -> Iterator[str]:
     key = name_key(name)
-    for spelling in dict.fromkeys([key, _BRITISH.sub(lambda british: _AMERICAN[british[0]], key)]):
+    for spelling in dict.fromkeys([key, americanised(key)]):
         yield spelling
         yield from singulars(spelling)
         if len(spelling) >= _SYMBOL:

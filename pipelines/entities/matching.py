@@ -32,10 +32,10 @@ def phrase_matches(tokens: Tokens, lexicon: Lexicon) -> list[Match]:
     starts = [n for n, key in enumerate(keys) if key and key != _WALL and words[n] not in FUNCTION_WORDS]
     ending = {edges[n + 1] - 1: n for n in starts if words[n][-1] == "s"} | {edges[n + 1]: n for n in starts}
     found = []
-    for prefixes in [table.keys.prefixes for table in lexicon.tables]:
-        for first in starts:
-            start, own = edges[first], len(keys[first])
-            for key in reversed(prefixes(joined[start : start + _LONGEST_KEY])):
+    for first in starts:
+        start, own = edges[first], len(keys[first])
+        for table in lexicon.tables_starting(keys[first]):
+            for key in reversed(table.keys.prefixes(joined[start : start + _LONGEST_KEY])):
                 if len(key) <= own:
                     break
                 if (last := ending.get(start + len(key))) is not None:

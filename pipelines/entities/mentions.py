@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 
-from pipelines.document import Entity
+from pipelines.document import Entity, Span
 from pipelines.entities.agreement import THRESHOLDS, Scores, agree
 from pipelines.entities.features import Reading
+from pipelines.entities.gene_mentions import outside_genes, with_arms, with_declared, without_mutation
+from pipelines.entities.gene_names import is_lookalike
 from pipelines.entities.matching import Match, word_key
 from pipelines.entities.recogniser import Candidate, Recogniser
 from pipelines.lexicons.keys import name_key
@@ -32,19 +34,29 @@ class MentionFinder:
         self._key_if_listed = lru_cache(maxsize=100_000)(self._word_listing)
 
     def find(self, reading: Reading) -> list[Entity]:
-        scores = agree(self._recogniser.candidates(reading), reading)
-        for organism in [candidate for candidate in scores if candidate.type == "species"]:
-            if REAGENT.match(reading.tokens.text, reading.tokens.starts[organism.first]):
-                del scores[organism]
+        candidates = with_declared(self._recogniser.candidates(reading), reading, self._lexicon)
+        scores = outside_genes(with_arms(agree(candidates, reading), reading))
+        scores = {candidate: score for candidate, score in scores.items() if not self._misleads(candidate, reading)}
         for listed, is_own in self._listed(reading):
             _add_listed(scores, listed, is_own)
         if self._lexicon.blocked:
             scores = {c: score for c, score in scores.items() if not self._is_blocked(reading.name(c.first, c.last))}
         ordered = sorted(scores, key=lambda candidate: (candidate.first, -candidate.last, candidate.type))
         return [
-            Entity(f"T{number}", c.type, *reading.span(c.first, c.last), confidence=round(scores[c], 3))
+            Entity(f"T{number}", c.type, *self._span(c, reading), confidence=round(scores[c], 3))
             for number, c in enumerate(ordered, 1)
         ]
+
+    def _span(self, candidate: Candidate, reading: Reading) -> Span:
+        if candidate.type == "gene":
+            return without_mutation(candidate, reading, self._lexicon)
+        return reading.span(candidate.first, candidate.last)
+
+    def _misleads(self, candidate: Candidate, reading: Reading) -> bool:
+        first, last, kind = candidate
+        if kind == "species":
+            return bool(REAGENT.match(reading.tokens.text, reading.tokens.starts[first]))
+        return kind == "gene" and is_lookalike(reading.name(first, last), reading.tokens.text, self._lexicon)
 
     def _is_blocked(self, name: str) -> bool:
         return not self._lexicon.blocked.isdisjoint([name_key(name), name_key(name.removesuffix("s"))])

@@ -17,6 +17,7 @@ _OUTSIDE, _BEGIN, _INSIDE, _END, _SINGLE = range(5)
 _FAINTEST = 0.04
 _LONGEST_MENTION = 30
 _WINDOW = 1024  # tokens that the network sees at once; it was trained on abstracts
+_GRID = 2**24
 _WORDS_REMEMBERED = 100_000
 
 
@@ -29,7 +30,9 @@ class Candidate(NamedTuple):
 class Recogniser:
     def __init__(self, folder: Path, lexicon: Lexicon) -> None:
         with np.load(folder / "words.npz") as stored:
-            self._vectors, self._spelling, self._projection = (stored[n] for n in ("vectors", "spelling", "projection"))
+            self._vectors, self._spelling = stored["vectors"], stored["spelling"]
+            # On this grid the sums are exact, so a word's input does not depend on the words that came with it.
+            self._projection = np.rint(stored["projection"].astype(np.float64) * _GRID) / _GRID
             self._vocabulary = {
                 word: row for row, word in enumerate(stored["vocabulary"].tobytes().decode().split("\n"))
             }
@@ -51,15 +54,17 @@ class Recogniser:
         return _decode(np.concatenate(windows), set(reading.sentence_starts))
 
     def _tags(self, words: list[str], flags: np.ndarray, pointers: np.ndarray) -> np.ndarray:
-        distinct = dict(zip(words, range(len(words)), strict=True))
+        distinct = {word: number for number, word in enumerate(dict.fromkeys(words))}
         if len(self._rows) + len(distinct) > _WORDS_REMEMBERED:
             self._rows.clear()
         if new := [word for word in distinct if word not in self._rows]:
             self._learn(new)
+        same_word = np.fromiter(map(distinct.__getitem__, words), np.int64, len(words))
+        rows = np.fromiter(map(self._rows.__getitem__, distinct), np.int64, len(distinct))
         inputs = {
-            "words": self._inputs[list(map(self._rows.__getitem__, words))],
+            "words": self._inputs.take(rows[same_word], 0),
             "flags": flags,
-            "same_word": np.fromiter(map(distinct.__getitem__, words), np.int64, len(words)),
+            "same_word": same_word,
             "antecedent": np.where((pointers >= 0) & (pointers < len(words)), pointers, np.arange(len(words))),
         }
         return self._session.run(None, inputs)[0]
@@ -77,7 +82,7 @@ class Recogniser:
                 flags[number, flag] = 1
         first = len(self._rows)
         self._rows.update(zip(words, range(first, first + len(words)), strict=True))
-        described = np.hstack([self._vectors[rows], spelling, flags], dtype=np.float32)
+        described = np.hstack([self._vectors[rows], spelling, flags], dtype=np.float64)
         self._inputs[first : len(self._rows)] = described @ self._projection
 
 

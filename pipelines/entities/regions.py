@@ -10,12 +10,12 @@ from pipelines.lexicons.lexicon import Lexicon
 _ASIDE = re.compile(r"\s*\([^()]*\)")
 _CONJUNCTION = re.compile(r",? (?:and/or|and|or) |, |/")
 _PART_OF = re.compile(r" (?:of|in) (?:the )?")
-_SAYS_NOTHING = frozenset(
-    stems_of("nucleus area region complex formation layer zone field lobe gyrus body system")
-)
+_SAYS_NOTHING = frozenset(stems_of("nucleus area region complex formation layer zone field lobe gyrus body system"))
 # Many regions have a "central nucleus" or a "dorsal zone".
 _MERE_POSITION = frozenset(
-    stems_of("central medial lateral dorsal ventral anterior posterior superior inferior rostral caudal oval tuberal deep")
+    stems_of(
+        "central medial lateral dorsal ventral anterior posterior superior inferior rostral caudal oval tuberal deep"
+    )
 )
 _NOUNS = stems_of("nucleus area cortex")
 _MOST_WORDS = 12

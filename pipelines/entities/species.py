@@ -14,12 +14,12 @@ from pipelines.entities.genes import GeneFinder
 from pipelines.entities.linking import Context
 from pipelines.entities.mentions import REAGENT
 from pipelines.lexicons.keys import name_key
-from pipelines.lexicons.lexicon import HUMAN
+from pipelines.lexicons.lexicon import ARABIDOPSIS, E_COLI, HUMAN, MOUSE, RAT
 from pipelines.lexicons.tables import own_table
 
 UNLISTED = ""  # stands for an organism that the paper names and the lexicon lacks
 RULES = ("previous word", "previous word, spread", "sentence", "sentence, spread")
-_USUAL = (HUMAN, "10090", "10116", "3702", "562", "4932", "7227", "6239")
+_USUAL = (HUMAN, MOUSE, RAT, ARABIDOPSIS, E_COLI, "4932", "7227", "6239")
 _MOST_NAMED = 8
 _NEAR = 20  # characters
 
@@ -163,9 +163,9 @@ def _in_paper(taxon: str, clues: SpeciesClues, finder: GeneFinder) -> list[float
         *(math.log1p(clues.hints[taxon, strength]) for strength in ("people", "cells", "setting")),
         taxon in finder.taxa,
         taxon == HUMAN,
-        taxon == "10090",
-        taxon == "10116",
-        taxon in ("562", "4932"),  # often only the host in which a gene was expressed
+        taxon == MOUSE,
+        taxon == RAT,
+        taxon in (E_COLI, "4932"),  # often only the host in which a gene was expressed
     ]
 
 

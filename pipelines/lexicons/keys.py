@@ -23,6 +23,11 @@ _SAME_STEM = {
     "bulbar": "bulb", "part": "", "par": "", "division": "", "subdivision": "", "portion": "",
 }  # fmt: skip
 _ENDING = re.compile(r"(?<=\w{3})(?:alis|ales|ale|al|ic|us|um|is|ae|es|on|a|i|e|s)$")
+_AMERICAN = {
+    "tumour": "tumor", "aemi": "emi", "haem": "hem", "oedem": "edem", "oesoph": "esoph", "oestr": "estr",
+    "rrhoea": "rrhea", "sulph": "sulf", "centre": "center",
+}  # fmt: skip
+_BRITISH = re.compile("|".join(_AMERICAN))
 _PLURALS = (("ies", "y"), ("s", ""), ("es", ""), ("ae", "a"), ("i", "us"), ("a", "um"), ("a", "on"), ("es", "is"))
 
 
@@ -39,6 +44,10 @@ def name_key(name: str) -> str:
     return _NOT_WORD.sub("", fold(name))
 
 
+def americanised(key: str) -> str:
+    return _BRITISH.sub(lambda british: _AMERICAN[british[0]], key)
+
+
 def words_of(name: str) -> list[str]:
     return _WORD.findall(fold(name))
 
@@ -50,9 +59,7 @@ def singulars(key: str) -> Iterator[str]:
 
 def stems_of(name: str) -> list[str]:
     words = words_of(name.lower().replace("mamill", "mammill"))
-    stems = (
-        word if word in _SAME_STEM else _ENDING.sub("", word) for word in words if word not in FUNCTION_WORDS
-    )
+    stems = (word if word in _SAME_STEM else _ENDING.sub("", word) for word in words if word not in FUNCTION_WORDS)
     return [kept for stem in stems if (kept := _SAME_STEM.get(stem, stem))]
 
 

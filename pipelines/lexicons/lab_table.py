@@ -7,7 +7,8 @@ from itertools import islice
 from pipelines.errors import InputError
 from pipelines.lexicons.entry import Entry
 from pipelines.lexicons.keys import name_key, words_of
-from pipelines.lexicons.lexicon import Lexicon
+from pipelines.lexicons.lexicon import ARABIDOPSIS, Lexicon
+from pipelines.lexicons.providers import AGI_LOCUS
 from pipelines.readers.cells import unguard
 from pipelines.readers.table import HEADER_ROWS, split_rows
 
@@ -46,7 +47,7 @@ def read_lab_table(rows: list[Row], kind: str | None, taxon: str | None, lexicon
         for column, cell in enumerate(row):
             if (field := (columns or {0: "name"}).get(column)) and (cell := unguard(cell.strip())):
                 values[field] += filter(None, _LIST.split(cell)) if field.endswith("s") else [" ".join(cell.split())]
-        if any(values.values()) and _header([row])[1] != (columns or None):
+        if name_key("".join(row)) and any(values.values()) and _header([row])[1] != (columns or None):
             try:
                 yield _entry(values, kind, taxon, lexicon)
             except InputError as error:
@@ -77,6 +78,8 @@ def _entry(values: dict[str, list[str]], kind: str | None, taxon: str | None, le
         raise InputError(f"names an unknown organism, {values['taxon'][0]!r}. Use its NCBI Taxonomy number")
     taxon = taxon if kind == "gene" else None
     own = values["id"][0] if values["id"] else ""
+    if kind == "gene" and AGI_LOCUS.fullmatch(own):
+        own, taxon = f"AGI:{own.upper()}", ARABIDOPSIS
     known = [e for e in lexicon.lookup(own or name) if e.type == kind and taxon in (None, e.taxon)]
     if len(known) == 1 and (own or name_key(known[0].name) == name_key(name)):
         return Entry(known[0].id, kind, name, known[0].taxon, synonyms, values["parents"], values["xrefs"])

@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections.abc import Iterable
+from copy import copy
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,8 @@ from pipelines.lexicons.table import SUFFIX, Hit, Table
 
 SHIPPED = Path(__file__).parents[1] / "models" / "lexicons"
 BLOCKED = "blocked.txt"
-HUMAN = "9606"
+HUMAN, MOUSE, RAT, ARABIDOPSIS, E_COLI = "9606", "10090", "10116", "3702", "562"
+MAMMALS = frozenset({HUMAN, MOUSE, RAT})  # those that most papers are about
 GENE_PREFIX, TAXON_PREFIX = "NCBIGene:", "NCBITaxon:"
 _TAXON_NUMBER = re.compile(r"(?:ncbitaxon:|txid|taxon:)?\s*(\d+)", re.IGNORECASE)
 _PREFIXES = {prefix.lower(): prefix for prefix in ("NCBIGene", "NCBITaxon", "FlyBase", "WormBase", "method")}
@@ -35,6 +37,7 @@ class Lexicon:
         self.tables = self.loaded + [Table(path) for path in sorted(SHIPPED.glob(f"*{SUFFIX}"))]
         self.blocked = frozenset(map(name_key, blocked_names(folder)))
         self.hits = lru_cache(maxsize=50_000)(self._hits)
+        self.tables_starting = lru_cache(maxsize=50_000)(self._tables_starting)
         self.entry = lru_cache(maxsize=20_000)(self._entry)
         self.unpack = lru_cache(maxsize=20_000)(self._unpack)
 
@@ -100,6 +103,9 @@ class Lexicon:
     def _hits(self, key: str) -> list[Hit]:
         return [] if key in self.blocked else [hit for table in self.tables for hit in table.hits(key)]
 
+    def _tables_starting(self, start: str) -> list[Table]:
+        return [table for table in self.tables if next(table.keys.iterkeys(start), None)]
+
     def _entry(self, identifier: str) -> Entry | None:
         found = [entry for table in self.tables if (entry := table.entry(identifier))]
         for other in found[1:]:
@@ -108,12 +114,12 @@ class Lexicon:
 
     def _unpack(self, hit: Hit) -> Entry:
         entry = hit.table.at(hit.number)
-        if not self.loaded:
+        if not self.loaded and hit.table is self.tables[0] and hit.taxon != ARABIDOPSIS:  # nothing to join it with
             return entry
         if entry.taxon and entry.type == "gene" and not entry.id.startswith(GENE_PREFIX):
             for citing in self.hits(name_key(entry.id)):  # NCBI's entry for a gene that TAIR or SGD also lists
                 if citing.table.at(citing.number).id.startswith(GENE_PREFIX):
-                    gene = self.unpack(citing)
+                    gene = copy(self.unpack(citing))  # the cached entry must not change
                     gene.absorb(entry)
                     return gene
         return self.entry(entry.id) or entry

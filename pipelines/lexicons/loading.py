@@ -15,7 +15,7 @@ from pipelines.lexicons import providers
 from pipelines.lexicons.entry import Entry
 from pipelines.lexicons.keys import name_key
 from pipelines.lexicons.lab_table import read_lab_table, text_rows, type_name
-from pipelines.lexicons.lexicon import Lexicon
+from pipelines.lexicons.lexicon import ARABIDOPSIS, GENE_PREFIX, Lexicon
 from pipelines.lexicons.table import SUFFIX, write_table
 from pipelines.readers import limits
 from pipelines.readers.files import open_file
@@ -51,7 +51,7 @@ def load_file(
         entries = list(_reconciled(found, taxon, shipped))
         if not entries:
             raise InputError("it holds no names" + (" of that organism" if taxon else ""))
-        _join_loci(entries, shipped)
+        join_loci(entries, shipped)
     write_table(folder / f"{name}{SUFFIX}", entries, source, always_tagged=is_own)
     return Loaded(name, Counter(kind for _, kind in {(entry.id, entry.type) for entry in entries}))
 
@@ -69,7 +69,7 @@ def read_cited(path: Path, taxa: Iterable[str]) -> set[str]:
             row[column]
             for row in rows
             if len(row) > column and row[column].isdecimal()
-            if not wanted or (lift(row[0]) if by_taxon else providers.ARABIDOPSIS) in wanted
+            if not wanted or (lift(row[0]) if by_taxon else ARABIDOPSIS) in wanted
         }
 
 
@@ -78,7 +78,7 @@ def _naming(path: Path) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{path.name}: {error}.") from error
+        raise type(error)(f"{path.name}: {str(error).removeprefix(f'{path}: ')}.") from error
     except (OSError, tarfile.TarError) as error:
         raise InputError(f"{path} cannot be read: {getattr(error, 'strerror', None) or error}.") from error
 
@@ -164,16 +164,15 @@ def _reconciled(entries: Iterable[Entry], taxon: str | None, shipped: Lexicon) -
         yield entry
 
 
-def _join_loci(entries: list[Entry], shipped: Lexicon) -> None:
+def join_loci(entries: list[Entry], shipped: Lexicon) -> None:
     """The shipped table knows many Arabidopsis genes by symbol alone, and TAIR knows them by locus."""
     loci = [entry for entry in entries if entry.id.startswith("AGI:")]
     claims = Counter(key for entry in loci for key in set(map(name_key, entry.names)))
     for entry in loci:
         keys = [key for key in dict.fromkeys(map(name_key, entry.names)) if claims[key] == 1]
-        hits = (
-            hit for key in keys for hit in shipped.hits(key) if hit.taxon == providers.ARABIDOPSIS and hit.preferred
-        )
-        twins = [twin for twin in shipped.entries(hits) if twin.xrefs in ([], [entry.id])]
+        hits = (hit for key in keys for hit in shipped.hits(key) if hit.taxon == ARABIDOPSIS and hit.preferred)
+        genes = (gene for gene in shipped.entries(hits) if gene.id.startswith(GENE_PREFIX))
+        twins = [gene for gene in genes if gene.xrefs in ([], [entry.id])]
         if len(twins) == 1:
             entry.id, entry.xrefs = twins[0].id, [entry.id]
             if not providers.AGI_LOCUS.fullmatch(twins[0].name):

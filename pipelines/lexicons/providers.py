@@ -7,9 +7,8 @@ from itertools import groupby
 
 from pipelines.errors import InputError
 from pipelines.lexicons.entry import Entry
-from pipelines.lexicons.lexicon import TAXON_PREFIX
+from pipelines.lexicons.lexicon import ARABIDOPSIS, TAXON_PREFIX
 
-ARABIDOPSIS = "3702"
 AGI_LOCUS = re.compile(r"AT[1-5CM]G\d{5}", re.IGNORECASE)
 _DATABASES = {
     "UniProtKB/Swiss-Prot": "UniProt",

@@ -18,6 +18,7 @@ import zstandard
 from pipelines.errors import SettingsError
 from pipelines.lexicons.entry import Entry
 from pipelines.lexicons.keys import bag_key, name_key, stems_of
+from pipelines.saving import replace_file
 
 SUFFIX = ".lexicon"
 _MAGIC = b"litwatch lexicon 1\n"
@@ -123,13 +124,6 @@ def write_table(path: Path, entries: Iterable[Entry], source: str, *, always_tag
     parts = [_MAGIC + msgspec.json.encode(header) + b"\n", *sections]
     replace_file(path, b"".join(part.ljust(_padded(len(part)), b"\0") for part in parts))
     return len(ordered)
-
-
-def replace_file(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_suffix(".draft")
-    draft.write_bytes(content)
-    draft.replace(path)
 
 
 def _group(entry: Entry) -> tuple[str, str | None]:

@@ -10,13 +10,15 @@ from pathlib import Path
 
 from pipelines.lexicons.entry import Entry
 from pipelines.lexicons.keys import bag_key, name_key, stems_of
-from pipelines.lexicons.lexicon import SHIPPED, TAXON_PREFIX, abbreviated_binomial
+from pipelines.lexicons.lexicon import ARABIDOPSIS, E_COLI, SHIPPED, TAXON_PREFIX, Lexicon, abbreviated_binomial
+from pipelines.lexicons.loading import join_loci
 from pipelines.lexicons.providers import AGI_LOCUS
 from pipelines.lexicons.table import SUFFIX, write_table
 from pipelines.lexicons.tables import own_table
 
 Row = dict[str, str]
 
+_SOURCE = "compiled by pipelines.training.lexicons"
 # Arthropods, molluscs, seed plants, fishes, mushrooms, lichens and the like: most of the species, few of the papers.
 _VAST_CLADES = {
     f"{TAXON_PREFIX}{number}"
@@ -71,7 +73,7 @@ def genes(folder: Path) -> Iterator[Entry]:
             if re.search("pseudo|biological|piRNA", row["gene_type"]) or _PLACEHOLDER_GENE.fullmatch(row["name"]):
                 continue
             entry = entry_of(row, "gene", "full_names", longest=60)
-            entry.taxon = "562" if name == "ecoli" else row["taxon"]
+            entry.taxon = E_COLI if name == "ecoli" else row["taxon"]
             entry.synonyms = [synonym for synonym in entry.synonyms if not _PLACEHOLDER_GENE.fullmatch(synonym)]
             entry.xrefs = [f"AGI:{name.upper()}" for name in entry.names if AGI_LOCUS.fullmatch(name)]
             yield entry
@@ -191,6 +193,20 @@ def brain_regions(atlases: Path, folder: Path) -> list[Entry]:
     return regions
 
 
+def write_supplement() -> None:
+    """What the packaged tables lack: the best-known Arabidopsis genes in full, and everyday names of microbes."""
+    path = SHIPPED / f"supplement{SUFFIX}"
+    path.unlink(missing_ok=True)
+    entries = [Entry(r["id"], "gene", r["name"], ARABIDOPSIS, listed(r, "synonyms")) for r in own_table("arabidopsis")]
+    join_loci(entries, Lexicon())
+    for row in own_table("microbes"):
+        entries.append(
+            Entry(row["id"], "species", row["name"], row["id"].removeprefix(TAXON_PREFIX), listed(row, "synonyms"))
+        )
+    entries.append(Entry(f"{TAXON_PREFIX}83333", "species", "E. coli str. K-12", E_COLI))  # UniProt's number for it
+    write_table(path, entries, _SOURCE)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds lexicons/packaged and neuro/lexicons/packaged")
@@ -206,7 +222,8 @@ def main() -> None:
         *brain_regions(data / "neuro" / "lexicons" / "packaged", folder),
         *(entry_of(row, "method") for row in own_table("methods")),
     ]
-    print(write_table(SHIPPED / f"shipped{SUFFIX}", entries, "compiled by pipelines.training.lexicons"), "entries")
+    print(write_table(SHIPPED / f"shipped{SUFFIX}", entries, _SOURCE), "entries")
+    write_supplement()
 
 
 if __name__ == "__main__":

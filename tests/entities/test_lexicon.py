@@ -30,6 +30,9 @@ lexicon = Lexicon()
         ("yeast two hybrid", "MI:0018"),
         ("breast cancer", "MESH:D001943"),
         ("glucose", "CHEBI:17234"),
+        ("CONSTANS", "NCBIGene:831441"),
+        ("at5g10140", "NCBIGene:830878"),
+        ("WUSCHEL", "AGI:AT2G17950"),
     ],
 )
 def test_any_spelling_finds_the_entry(name, identifier):
@@ -44,6 +47,9 @@ def test_any_spelling_finds_the_entry(name, identifier):
         ("A. thaliana", "3702"),
         ("E. coli", "562"),
         ("511145", "562"),
+        ("83333", "562"),
+        ("hepatitis C virus", "3052230"),
+        ("S. Typhimurium", "28901"),
         ("NCBITaxon:559292", "4932"),
         ("murine", "10090"),
         ("SARS-CoV-2", "2697049"),

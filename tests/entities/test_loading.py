@@ -82,6 +82,15 @@ def test_tair_and_ncbi_describe_one_gene(load, workspace):
     assert [entry.id for entry in workspace.lexicon.lookup("zigzag one")] == ["NCBIGene:990000001"]
 
 
+def test_a_gene_is_the_same_whatever_was_looked_up_before(load, workspace):
+    load("aliases.txt", TAIR)
+    load("plants.gene_info", GENE_INFO)
+    lexicon = workspace.lexicon
+    before = repr(lexicon.lookup("ZOOM"))
+    lexicon.lookup("ZIGZAG ONE")
+    assert repr(lexicon.lookup("ZOOM")) == before
+
+
 def test_an_ontology_becomes_a_new_type(load, workspace):
     assert "--type" in load("xo.obo", OBO, exit_code=1).output
     load("xo.obo", OBO, "--type", "Plant part")
@@ -125,6 +134,12 @@ def test_a_labs_table_however_it_was_saved(load, litwatch, content):
     load("lines.txt", content)
     entry = json.loads(litwatch("lexicon", "show", "zx7", "--json").stdout)
     assert (entry["id"], entry["name"], entry["synonyms"]) == ("cell_line:zoe7", "Zoë-7", ["ZX7", "zed seven"])
+
+
+def test_a_labs_locus_joins_the_known_gene(load, workspace):
+    load("genes.csv", "name,locus,type\nquuxigen,At1g65480,gene\nzorblin,AT1G99990,gene\n")
+    found = [workspace.lexicon.lookup(name)[0] for name in ("quuxigen", "zorblin")]
+    assert [(gene.id, gene.taxon) for gene in found] == [("NCBIGene:842859", "3702"), ("AGI:AT1G99990", "3702")]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,10 @@ from hypothesis import strategies as st
 from monitor import lexicons
 from pipelines.document import Document, Entity
 from pipelines.entities.evaluation import Evaluator
-from pipelines.entities.tagger import EntityTagger
+from pipelines.entities.features import Reading
+from pipelines.entities.recogniser import Recogniser
+from pipelines.entities.tagger import MODEL_FOLDER, EntityTagger
+from pipelines.lexicons.lexicon import Lexicon
 from pipelines.training.corpora import is_development, read_corpus
 
 FLOWERING = (
@@ -59,6 +62,30 @@ def test_co_is_a_gas_where_the_paper_says_so(evaluator):
     assert readings(document, "headache") == [("disease", "MESH:D006261")]
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("In Arabidopsis thaliana, FT interacts with FD.", {"FT": "gene", "FD": "gene"}),
+        ("Under FR light, Arabidopsis phyA seedlings made more JA than WT.", {"FR": "", "JA": "chemical", "WT": ""}),
+        ("VIP1 moves from the cytoplasm to the nucleus in Arabidopsis.", {"nucleus": "location"}),
+        ("Neurons of this nucleus project to the cortex of the rat.", {"nucleus": "", "cortex": "brain_region"}),
+        ("SCR is expressed in the cortex of Arabidopsis roots and in floral buds.", {"cortex": "", "buds": ""}),
+        ("Mutations in the ferrochelatase gene (FECH) cause protoporphyria.", {"FECH": "gene"}),
+        ("The BRAFV600E mutant drives melanoma.", {"BRAF": "gene"}),
+        ("The F508del mutation of CFTR was typed by BsrGI digestion.", {"F508del": "", "BsrGI": "", "CFTR": "gene"}),
+        ("Loss of miR-642a-5p promotes tumour growth.", {"miR-642a-5p": "gene"}),
+        (
+            "The folA gene of E. coli encodes dihydrofolate reductase.",
+            {"dihydrofolate reductase": "gene", "dihydrofolate": ""},
+        ),
+        ("Patients with COVID-19 had a lower eGFR than controls.", {"COVID-19": "disease", "eGFR": ""}),
+    ],
+)
+def test_names_are_read_in_their_field(evaluator, text, expected):
+    document = annotated(evaluator, text)
+    assert {name: "".join(entity.type for entity in named(document, name)) for name in expected} == expected
+
+
 def test_a_brain_region_keeps_its_meaning_when_abbreviated(evaluator):
     text = "Neurons of the suprachiasmatic nucleus (SCN) project to the thalamus in rats. Lesions of the SCN stop this."
     document = annotated(evaluator, text)
@@ -83,6 +110,17 @@ def test_a_brain_region_keeps_its_meaning_when_abbreviated(evaluator):
 def test_a_gene_belongs_to_its_own_species(evaluator, text, name, taxon):
     (gene,) = named(annotated(evaluator, text), name)
     assert (gene.type, gene.taxon, bool(gene.ids)) == ("gene", taxon, True)
+
+
+def test_a_pathogens_gene_is_not_its_hosts(evaluator):
+    text = "Patients with gastric cancer carried Helicobacter pylori. In most patients the cagA gene was mutated."
+    (gene,) = named(annotated(evaluator, text), "cagA")
+    assert (gene.taxon, gene.ids) == ("210", [])
+
+
+def test_a_plant_family_is_not_its_first_member(evaluator):
+    document = annotated(evaluator, "Arabidopsis PIN moves auxin.", given=True, entities=[Entity("a", "gene", 12, 15)])
+    assert not any(identifier.startswith("NCBIGene:") for identifier in document.entities[0].ids)
 
 
 def test_a_watchs_organism_is_a_prior_and_no_more(evaluator):
@@ -142,10 +180,13 @@ def test_mentions_are_sound_on_any_text(evaluator, words):
         assert 0 < entity.confidence <= 1
 
 
-def test_a_paper_is_read_the_same_whatever_came_before(evaluator):
-    fresh = annotated(Evaluator(EntityTagger()), FLOWERING)
-    annotated(evaluator, "Flowering of the root cortex delays a yeast.")
-    assert annotated(evaluator, FLOWERING) == fresh
+def test_a_paper_is_read_the_same_whatever_came_before():
+    def read(texts):
+        lexicon = Lexicon()
+        recogniser = Recogniser(MODEL_FOLDER, lexicon)
+        return [recogniser.candidates(Reading(text, [], lexicon)) for text in texts][-1]
+
+    assert read([*FLOWERING.split(), FLOWERING]) == read([FLOWERING])
 
 
 def test_evaluate_scores_what_a_file_labels(litwatch, tmp_path):

@@ -11,8 +11,9 @@ from tqdm import tqdm
 
 from pipelines.entities.tagger import MODEL_FOLDER
 from pipelines.training.entities.abstracts import unlabelled_texts
+from pipelines.training.entities.examples import Examples
 from pipelines.training.entities.genes import fit_gene_rankers
-from pipelines.training.entities.recogniser import Examples, fit
+from pipelines.training.entities.recogniser import fit
 from pipelines.training.entities.vectors import learn_vectors
 from pipelines.training.entities.weak_labels import WeakLabeller, choose_texts
 
@@ -23,7 +24,7 @@ def main() -> None:
     parser.add_argument("work", type=Path, help="a folder for vectors and checkpoints")
     parser.add_argument("--output", type=Path, default=MODEL_FOLDER)
     parser.add_argument("--teacher-epochs", type=int, default=5)
-    parser.add_argument("--epochs", type=int, default=14)
+    parser.add_argument("--epochs", type=int, default=12)
     arguments = parser.parse_args()
     work = arguments.work
     work.mkdir(parents=True, exist_ok=True)
@@ -37,7 +38,7 @@ def main() -> None:
     labeller, chance = WeakLabeller(work / "teacher", examples.lexicon), random.Random(0)
     for text in tqdm(choose_texts(texts), "Labelling"):
         examples.add_weak(text, labeller.targets(examples.read(text)), chance)
-    fit(examples, arguments.epochs, work / "recogniser.safetensors", arguments.output)
+    fit(examples, arguments.epochs, work / "recogniser.safetensors", arguments.output, work / "teacher.safetensors")
     fit_gene_rankers(arguments.data, texts, arguments.output)
 
 

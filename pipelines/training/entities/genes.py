@@ -19,14 +19,13 @@ from pipelines.entities.linking import Context, Linker, read_context
 from pipelines.entities.mentions import MentionFinder
 from pipelines.entities.species import SpeciesClues, species_features
 from pipelines.lexicons.keys import name_key
-from pipelines.lexicons.lexicon import Lexicon
+from pipelines.lexicons.lexicon import ARABIDOPSIS, E_COLI, MAMMALS, Lexicon
 from pipelines.text.sentences import SentenceSplitter
 from pipelines.training.corpora import Row
 from pipelines.training.entities.labels import corpus_rows
 
 LINKED_CORPORA = ("species_assignment", "nlmgene", "gnormplus", "biored", "tmvar3")
 _FOLDS = 10
-_MAMMALS = {"9606", "10090", "10116"}
 _OTHER_ORGANISMS = {
     "Arabidopsis": 250,
     "Escherichia coli": 150,
@@ -110,10 +109,10 @@ def _other_organisms(texts: list[str], read: _Reader) -> Iterator[Paper]:
         for text in chance.sample(matching, min(len(matching), 2 * wanted)):
             paper = read(text)
             taxon, *others = list(paper.clues.counts) or [""]
-            if not taxon or others or taxon in _MAMMALS or not paper.document.entities:
+            if not taxon or others or taxon in MAMMALS or not paper.document.entities:
                 continue
             versions = [paper]
-            if taxon in ("3702", "562") and chance.random() < 0.3:
+            if taxon in (ARABIDOPSIS, E_COLI) and chance.random() < 0.3:
                 for word in reversed(paper.clues.words):
                     text = text[: word.start] + text[word.end :]
                 versions.append(read(text))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import numpy as np
+import onnx
 import torch
 from onnxruntime.quantization import QuantType, quantize_dynamic
 from torch import Tensor, nn
@@ -38,8 +39,12 @@ class Convolution(nn.Module):
 
     def forward(self, states: Tensor) -> Tensor:
         middle = self.dropout(self.norm(states))
-        padded = functional.pad(middle, (0, 0, self.reach, self.reach))
-        window = torch.cat([padded[: -2 * self.reach], middle, padded[2 * self.reach :]], 1)
+        if self.training:
+            padded = functional.pad(middle, (0, 0, self.reach, self.reach))
+            window = torch.cat([padded[: -2 * self.reach], middle, padded[2 * self.reach :]], 1)
+        else:  # quicker in ONNX Runtime. The start sees the text's end, as in a batch it sees the last text's.
+            places = torch.arange(states.shape[0])[:, None] + torch.tensor([-self.reach, 0, self.reach])
+            window = middle.index_select(0, places.flatten() % states.shape[0]).view(-1, 3 * WIDTH)
         return states + functional.gelu(self.linear(window))
 
 
@@ -58,8 +63,13 @@ class Encoder(nn.Module):
         """Each token also sees the other places where its word stands, its long form, and the paper as a whole."""
         states = self.local(words + self.flags(flags))
         to_word, to_short_form, to_paper = self.share(states).split(SHARED_WIDTH, 1)
-        whole = to_paper.mean(0, keepdim=True).expand_as(to_paper) if paper is None else _group_mean(to_paper, paper)
-        shared = torch.cat([_group_mean(to_word, same_word), to_short_form.index_select(0, antecedent), whole], 1)
+        if paper is None:  # one paper, as in ONNX Runtime, which multiplies faster than it scatters
+            members = (torch.arange(same_word.max() + 1)[:, None] == same_word).float()
+            elsewhere = (members @ to_word / members.sum(1, keepdim=True)).index_select(0, same_word)
+            whole = to_paper.mean(0, keepdim=True).expand_as(to_paper)
+        else:
+            elsewhere, whole = _group_mean(to_word, same_word), _group_mean(to_paper, paper)
+        shared = torch.cat([elsewhere, to_short_form.index_select(0, antecedent), whole], 1)
         return self.final(states + self.gather(shared))
 
 
@@ -109,6 +119,25 @@ class _Shipped(nn.Module):
         return self.heads(self.encoder(words, flags, same_word, antecedent, None)).view(-1, self.count, TAGS).softmax(2)
 
 
+def _quantise_before_windowing(path: Path) -> None:
+    """A window holds each state three times, so this does a third of the work."""
+    model = onnx.load(path)
+    maker = {node.output[0]: node for node in model.graph.node}
+    nodes = list(model.graph.node)
+    for quantise in model.graph.node:
+        if quantise.op_type == "DynamicQuantizeLinear" and (view := maker.get(quantise.input[0])):
+            gather = maker.get(view.input[0])
+            if gather and (gather.op_type, view.op_type) == ("Gather", "Reshape"):
+                states, window, quantised = gather.input[0], view.output[0], quantise.output[0]
+                quantise.input[0], quantise.output[0] = states, f"{window}_narrow"
+                gather.input[0], view.output[0] = quantise.output[0], quantised
+                nodes.remove(quantise)
+                nodes.insert(nodes.index(gather), quantise)
+    graph = model.graph
+    model.graph.CopyFrom(onnx.helper.make_graph(nodes, graph.name, graph.input, graph.output, graph.initializer))
+    onnx.save(model, path)
+
+
 def export(network: Network, heads: int, vocabulary: list[str], vectors: np.ndarray, folder: Path) -> None:
     """Writes the first `heads` heads as int8 ONNX, and the tables that turn a word into the network's input."""
     folder.mkdir(parents=True, exist_ok=True)
@@ -128,6 +157,7 @@ def export(network: Network, heads: int, vocabulary: list[str], vectors: np.ndar
     quantize_dynamic(
         path, path, per_channel=True, reduce_range=True, weight_type=QuantType.QInt8, op_types_to_quantize=["MatMul"]
     )
+    _quantise_before_windowing(path)
     spelling = network.spelling.weight.detach().numpy()
     step = np.abs(spelling).max() / 127
     scales = np.r_[np.full(vectors.shape[1], 1 / 8), np.full(SPELLING_WIDTH, step), np.ones(WORD_FLAGS)]

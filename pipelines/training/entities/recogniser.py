@@ -1,9 +1,7 @@
 """Fits the recogniser's network. A run that is interrupted goes on from its last epoch."""
 
-import random
-from collections.abc import Iterator
+import multiprocessing
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,146 +9,18 @@ from safetensors.torch import load_file, save_file
 from torch import Tensor
 from tqdm import tqdm
 
-from pipelines.document import Document
-from pipelines.entities.features import PHRASE_FLAGS, WORD_FLAGS, Features, Reading, antecedents
 from pipelines.entities.recogniser import OUTPUTS
-from pipelines.entities.spelling import buckets, forms
-from pipelines.lexicons.lexicon import Lexicon
-from pipelines.text.sentences import SentenceSplitter
-from pipelines.training.entities.labels import CORPORA, HEADS, UNKNOWN, as_published, corpus_rows, pieces, targets
+from pipelines.training.entities.examples import BATCH_TOKENS, Examples
+from pipelines.training.entities.labels import HEADS, UNKNOWN
 from pipelines.training.entities.network import TAGS, Network, export
 
-BATCH_TOKENS = 3072
-_FORGET_WORD, _FORGET_SPELLING, _FORGET_LEXICON = 0.12, 0.25, 0.12
-_AS_PUBLISHED, _EXCERPTS, _WEAK_PASSES = 0.25, 0.6, 0.25
-
-
-class Example(NamedTuple):
-    words: np.ndarray
-    flags: np.ndarray
-    antecedent: np.ndarray
-    allowed: np.ndarray
-    passes: float
-
-
-class Examples:
-    """Encodes labelled texts once, and deals them out in batches with parts of their evidence hidden."""
-
-    def __init__(self, vectors: Path) -> None:
-        stored = np.load(vectors)
-        self.vocabulary: list[str] = stored["words"].tolist()
-        self.vectors: np.ndarray = stored["vectors"]
-        self.lexicon = Lexicon()
-        self.all: list[Example] = []
-        self._features = Features(self.lexicon)
-        self._splitter = SentenceSplitter()
-        self._words: dict[str, int] = {}
-
-    def read(self, text: str) -> Reading:
-        document = Document("", text)
-        self._splitter.annotate([document])
-        return Reading(text, document.sentences, self.lexicon)
-
-    def add(self, reading: Reading, allowed: np.ndarray, passes: float) -> None:
-        words = np.array([self._words.setdefault(word, len(self._words)) for word in reading.tokens.words])
-        flags = self._features.of_tokens(reading).astype(np.uint8)
-        self.all.append(Example(words, flags, antecedents(reading), allowed, passes))
-
-    def add_corpora(self, data: Path) -> None:
-        for name, (files, passes, heads) in CORPORA.items():
-            for row in (
-                piece for whole in corpus_rows(data, files) for piece in pieces(whole) if piece["text"].strip()
-            ):
-                versions = [(row, self.read(row["text"]), passes)]
-                if name == "whitetext_ner" and (original := as_published(*versions[0][:2]))["text"] != row["text"]:
-                    versions = [
-                        (*versions[0][:2], 1 - _AS_PUBLISHED),
-                        (original, self.read(original["text"]), _AS_PUBLISHED),
-                    ]
-                for version, reading, share in versions:
-                    self.add(reading, targets(version, heads, reading, self.lexicon), share)
-
-    def add_weak(self, text: str, allowed: np.ndarray, chance: random.Random) -> None:
-        """Some are cut down to a sentence or two, since titles and legends also come alone."""
-        reading = self.read(text)
-        if chance.random() < _EXCERPTS:
-            edges = [*reading.sentence_starts, len(allowed)]
-            at = chance.randrange(len(edges) - 1)
-            first, end = edges[at], edges[min(at + chance.randint(1, 3), len(edges) - 1)]
-            self.add(self.read(reading.name(first, end - 1)), allowed[first:end], _WEAK_PASSES)
-        self.add(reading, allowed, _WEAK_PASSES)
-
-    def describe_words(self) -> None:
-        row_of = {word: row for row, word in enumerate(self.vocabulary)}
-        known = [[row_of[form] for form in forms(word) if form in row_of] for word in self._words]
-        vague = [next(row_of[form] for form in forms(word)[2:] if form in row_of) for word in self._words]
-        self._rows = np.array([[rows[0] for rows in known], vague])
-        self._buckets = [np.array(buckets(word)) for word in self._words]
-        self._word_flags = np.zeros((len(self._words), WORD_FLAGS), np.float32)
-        for word, number in self._words.items():
-            self._word_flags[number, self._features.of_word(word)] = 1
-
-    def batches(self, chance: np.random.Generator) -> Iterator[dict[str, Tensor]]:
-        """One epoch. Every batch has the same length, for which the CPU's kernels are compiled once."""
-        chosen = [example for example in self.all for _ in range(int(example.passes + chance.random()))]
-        random.Random(int(chance.integers(1 << 30))).shuffle(chosen)
-        batch, size = [], 0
-        for example in chosen:
-            batch.append(example)
-            size += len(example.words)
-            if size >= BATCH_TOKENS:
-                yield self._batch(batch, chance)
-                batch, size = [example], len(example.words)
-                if size >= BATCH_TOKENS // 2 or chance.random() < 0.5:
-                    batch, size = [], 0
-
-    def _batch(self, examples: list[Example], chance: np.random.Generator) -> dict[str, Tensor]:
-        lengths = [len(example.words) for example in examples]
-        words, flags, antecedent, allowed = (
-            np.concatenate([e[part] for e in examples])[:BATCH_TOKENS] for part in range(4)
-        )
-        paper = np.repeat(np.arange(len(examples)), lengths)[:BATCH_TOKENS]
-        distinct, numbers = np.unique(words, return_inverse=True)
-        unseen, misspelt, unlisted = chance.random((3, len(distinct))) < [
-            [_FORGET_WORD],
-            [_FORGET_SPELLING],
-            [_FORGET_LEXICON],
-        ]
-        flags = flags.astype(np.float32)
-        flags[chance.random(len(examples))[paper] < _FORGET_LEXICON, :PHRASE_FLAGS] = 0
-        hashed = [self._buckets[word] for word in distinct]
-        counts = np.array(list(map(len, hashed)))
-        kept = chance.random(counts.sum()) > np.repeat(np.where(unseen | misspelt, 0.5, 0.0), counts)
-        arrays = {
-            "vectors": self.vectors[self._rows[unseen.astype(int), distinct]].astype(np.float32) / 8,
-            "word_flags": self._word_flags[distinct] * ~unlisted[:, None],
-            "buckets": np.concatenate(hashed),
-            "bucket_starts": np.cumsum(counts) - counts,
-            "bucket_weights": kept.astype(np.float32),
-            "words": numbers,
-            "flags": flags,
-            "same_word": np.unique(paper * len(distinct) + numbers, return_inverse=True)[1],
-            "antecedent": np.minimum(antecedent + (np.cumsum(lengths) - lengths)[paper], BATCH_TOKENS - 1),
-            "paper": paper,
-            "allowed": allowed,
-        }
-        return {name: torch.from_numpy(array) for name, array in arrays.items()}
-
-
-def loss_of(network: Network, batch: dict[str, Tensor]) -> Tensor:
-    """How unlikely the network finds the tags that are allowed."""
-    allowed = batch["allowed"].flatten()
-    (judged,) = (allowed != UNKNOWN).nonzero(as_tuple=True)
-    scores = network(batch).flatten(0, 1).index_select(0, judged).float() + network.biases.index_select(
-        0, judged % len(HEADS)
-    )
-    scores = scores.T.contiguous()
-    forbidden = allowed[judged] >> torch.arange(TAGS, dtype=torch.uint8)[:, None] & 1 == 0
-    return (scores.logsumexp(0) - scores.masked_fill(forbidden, -50).logsumexp(0)).sum() / BATCH_TOKENS
+_WORKERS = 2  # processes that update the same weights; the layers are too small to be split among threads
+_WARM_UP_STEPS, _COOLING = 40, 0.7
 
 
 def fit(examples: Examples, epochs: int, checkpoint: Path, folder: Path, start_from: Path | None = None) -> None:
     torch.manual_seed(0)
+    torch.set_num_threads(1)
     examples.describe_words()
     types = list(dict.fromkeys(head.partition("/")[0] for head in HEADS))
     network = Network(examples.vectors.shape[1], [types.index(head.partition("/")[0]) for head in HEADS])
@@ -160,22 +30,47 @@ def fit(examples: Examples, epochs: int, checkpoint: Path, folder: Path, start_f
         finished = int(state.pop("epochs"))
         done = finished if source == checkpoint else 0
         network.load_state_dict(state)
+    shared = network.share_memory(), examples, range(done, epochs), checkpoint
+    workers = [multiprocessing.get_context("fork").Process(target=_work, args=(n, *shared)) for n in range(_WORKERS)]
+    for worker in workers:
+        worker.start()
+    for worker in workers:
+        worker.join()
+    if any(worker.exitcode for worker in workers):
+        raise SystemExit("Training stopped. The same command goes on from the last epoch.")
+    export(network, len(OUTPUTS), examples.vocabulary, examples.vectors, folder)
+
+
+def _work(number: int, network: Network, examples: Examples, epochs: range, checkpoint: Path) -> None:
+    torch.manual_seed(_WORKERS * epochs.start + number)
     optimisers = _optimisers(network)
     rates = [(group, group["lr"]) for optimiser in optimisers for group in optimiser.param_groups]
-    steps = sum(len(example.words) * example.passes for example in examples.all) / BATCH_TOKENS
-    for epoch in range(done, epochs):
-        for step, batch in enumerate(
-            tqdm(examples.batches(np.random.default_rng(epoch)), f"Epoch {epoch + 1}", int(steps), mininterval=20)
-        ):
-            progress = (epoch + min(step / steps, 1)) / epochs
+    steps = sum(len(example.words) * example.passes for example in examples.all) / BATCH_TOKENS / _WORKERS
+    for epoch in epochs:
+        batches = examples.batches(np.random.default_rng([epoch, number]), 1 / _WORKERS)
+        for step, batch in enumerate(tqdm(batches, f"Epoch {epoch + 1}", int(steps), mininterval=20, disable=number)):
+            warmth = ((epoch - epochs.start) * steps + step + 1) / _WARM_UP_STEPS
+            left = 1.01 - (epoch + min(step / steps, 1)) / epochs.stop
             for group, rate in rates:
-                group["lr"] = rate * min(1, ((epoch - done) * steps + step + 1) / 60, (1.01 - progress) / 0.7)
-            loss_of(network, batch).backward()
+                group["lr"] = rate * min(1, warmth, left / _COOLING)
+            _loss(network, batch).backward()
             for optimiser in optimisers:
                 optimiser.step()
                 optimiser.zero_grad()
-        save_file(network.state_dict() | {"epochs": torch.tensor(epoch + 1)}, checkpoint)
-    export(network, len(OUTPUTS), examples.vocabulary, examples.vectors, folder)
+        if number == 0:
+            save_file(network.state_dict() | {"epochs": torch.tensor(epoch + 1)}, checkpoint)
+
+
+def _loss(network: Network, batch: dict[str, Tensor]) -> Tensor:
+    """How unlikely the network finds the tags that are allowed."""
+    allowed = batch["allowed"].flatten()
+    (judged,) = (allowed != UNKNOWN).nonzero(as_tuple=True)
+    scores = network(batch).flatten(0, 1).index_select(0, judged).float() + network.biases.index_select(
+        0, judged % len(HEADS)
+    )
+    scores = scores.T.contiguous()
+    forbidden = allowed[judged] >> torch.arange(TAGS, dtype=torch.uint8)[:, None] & 1 == 0
+    return (scores.logsumexp(0) - scores.masked_fill(forbidden, -50).logsumexp(0)).sum() / BATCH_TOKENS
 
 
 def _optimisers(network: Network) -> list[torch.optim.Optimizer]:

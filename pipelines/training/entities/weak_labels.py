@@ -12,27 +12,30 @@ import numpy as np
 
 from pipelines.entities.agreement import THRESHOLDS, Scores, agree
 from pipelines.entities.features import Reading, Stretch, names_one_gene
-from pipelines.entities.gene_names import species_prefix
-from pipelines.entities.recogniser import OUTPUTS, Recogniser
+from pipelines.entities.gene_names import BACTERIAL_SYMBOL, is_lookalike, species_prefix
+from pipelines.entities.recogniser import OUTPUTS, Candidate, Recogniser
 from pipelines.lexicons.keys import name_key
-from pipelines.lexicons.lexicon import HUMAN, Lexicon
-from pipelines.lexicons.providers import ARABIDOPSIS
+from pipelines.lexicons.lexicon import ARABIDOPSIS, E_COLI, HUMAN, Lexicon
+from pipelines.text.tokens import FUNCTION_WORDS
 from pipelines.training.entities.labels import NEURAL, OUTSIDE, UNKNOWN, blank_targets, mark, mark_locations
 
 _PLANT = re.compile(r"Arabidopsis|\bseedlings\b")
 _BACTERIUM = re.compile(r"Escherichia coli|E\. coli|Bacillus subtilis|Corynebacterium|\boperon")
+_MAMMAL = re.compile(r"\b(?:[Hh]umans?|mouse|mice|murine|rats?|mammalian|patients)\b")
 _FIELDS = (  # what an abstract must say, and how many to take
-    (_PLANT, 1800),
-    (re.compile(r"Arabidopsis.*(?:flowering|locali[sz])", re.DOTALL), 400),
-    (_BACTERIUM, 900),
-    (re.compile(r"\b(?:mutations?|polymorphisms?)\b.*\bgene\b.*\bpatients\b", re.DOTALL), 700),
-    (re.compile(r"\b(?:cortex|cortical|nucleus|nuclei|nuclear|medulla|CO)\b"), 900),
-    (re.compile(r"^(?:METHODS|RESULTS):| (?:METHODS|RESULTS):", re.MULTILINE), 700),
-    (re.compile(""), 700),
+    (_PLANT, 2200),
+    (re.compile(r"Arabidopsis.*(?:flowering|locali[sz]|cort(?:ex|ical)|buds?\b)", re.DOTALL), 600),
+    (_BACTERIUM, 1100),
+    (re.compile(r"\b(?:mutations?|polymorphisms?)\b.*\bgenes?\b.*\b(?:patients|family)\b", re.DOTALL), 600),
+    (re.compile(r"\b(?:cortex|cortical|nucleus|nuclei|nuclear|medulla|CO)\b"), 1200),
+    (re.compile(r"\b(?:METHODS|RESULTS):"), 900),
+    (re.compile(""), 800),
 )
 _SURE, _UNSURE = 0.6, 0.1
 _NEVER = re.compile(
-    r"WT|FR|EC|H3K\d+\w*|[EIM]+C[59]0|[a-z]{0,3}[DR]NAs?|QTLs?|UV|LD|SD|TFs?|PRISMA|PROSPERO|MEDLINE|EMBASE|CINAHL|ANOVA|DC3000|BL21|DE3|MG1655|BW25113|Col"
+    r"WT|FR|EC|H3K\d+\w*|[EIM]+C[59]0|[a-z]{0,3}[DR]NAs?|QTLs?|UV|LD|SD|TFs?|PRISMA|PROSPERO|MEDLINE|EMBASE|CINAHL"
+    r"|ANOVA|DC3000|BL21|DE3|MG1655|BW25113|Col|No|PCR|PAGE|kDa|ORFs?|SNPs?|TILLING|CRISPR|[a-z]+iatrists?"
+    r"|[a-z]+ologists?|toddlers?"
 )
 _HORMONE = re.compile(
     r"ABA|JA|SA|GAs?|IAA|BRs?|MeJA|(?i:auxin|ethylene|cytokinin|gibberellin|brassinosteroid|jasmonate|strigolactone)s?"
@@ -40,8 +43,12 @@ _HORMONE = re.compile(
 _PLANT_SYMBOL = re.compile(
     r"(?:[A-Z][a-z])?[A-Z]{2,7}\d{1,3}[A-Za-z]?|[A-Z][a-z][A-Z]{2,6}|A[Tt][1-5][Gg]\d{5}|miR\d+[a-z]?"
 )
-_BACTERIAL_SYMBOL = re.compile(r"[A-Za-z][a-z]{2}[A-Z]{1,5}\d?")
+_HUMAN_SYMBOL = re.compile(r"[A-Z]{3,}\d+[A-Z]?\d*")
 _GENE_NOUNS = {"gene", "mutation", "mutations", "polymorphism", "polymorphisms", "variants", "mRNA", "promoter"}
+_NEWER_THAN_CORPORA = {"covid19": "disease", "sarscov2": "species"}
+_ONLY_BESIDE = {"CO": "flowering|CONSTANS", "ER": "ERECTA", "PI": "PISTILLATA|floral", "MP": "MONOPTEROS"}
+_ENGLISH = FUNCTION_WORDS | {"co", "big", "fit", "late", "like"}
+_BARE_CLASS = re.compile(r"(?:protein )?(?:kinase|phosphatase|reductase|synthase|transferase|polymerase|protease)s?")
 
 
 def choose_texts(texts: list[str]) -> list[str]:
@@ -64,46 +71,61 @@ class WeakLabeller:
         text, words = reading.tokens.text, reading.tokens.words
         candidates = self._teacher.candidates(reading)
         agreed = agree(candidates, reading)
-        allowed = _where_sure(candidates, agreed, reading)
-        is_plant = bool(_PLANT.search(text))
+        is_plant, is_bacterial = bool(_PLANT.search(text)), bool(_BACTERIUM.search(text))
+        takes_families = (is_plant or is_bacterial) and not _MAMMAL.search(text)
+        possible = {c: s for c, s in candidates.items() if takes_families or not self._is_family(c, reading)}
+        allowed = _where_sure(possible, agreed, reading)
         if is_plant:
             allowed[:, OUTPUTS.index("disease")] = OUTSIDE
         if is_plant or not NEURAL.search(text):
             allowed[:, OUTPUTS.index("brain_region")] = OUTSIDE
         other = {c.first for c, score in agreed.items() if c.type != "gene" and c.first == c.last and score > 0.8}
-        genes = set(self._genes_anywhere(reading))
-        if is_plant or _BACTERIUM.search(text):
-            symbols = self._plant_genes(reading, candidates) if is_plant else self._bacterial_genes(reading)
-            genes |= {at for at in symbols if at[0] not in other} | set(self._enzymes(reading))
+        suspected = {words[c.first] for c in candidates if c.type in ("gene", "protein") and c.first == c.last}
+        genes = set(self._genes_anywhere(reading, suspected))
+        if is_plant or is_bacterial:
+            symbols = (self._plant_genes if is_plant else self._bacterial_genes)(reading, suspected)
+            proteins = [c[:2] for c, score in candidates.items() if c.type == "protein" and score > _SURE]
+            enzymes = list(self._enzymes(reading)) if takes_families else []
+            genes |= {at for at in (*symbols, *proteins * takes_families) if at[0] not in other or at[0] < at[1]}
+            genes = {at for at in (*genes, *enzymes) if not _BARE_CLASS.fullmatch(reading.name(*at))}
             explained = other | {first for form in reading.short_forms for first, _ in form.uses}
             symbolic = [n not in explained and word[1:] != word[1:].lower() for n, word in enumerate(words)]
             allowed[symbolic & (allowed[:, 0] == OUTSIDE), 0] = UNKNOWN
-        for first, last in sorted(genes, key=lambda at: at[1] - at[0]):
+        for first, last in _longest_apart(genes):
             _overrule(allowed, first, last, "gene", agreed)
+        for first, last, key in reading.matches:
+            if kind := _NEWER_THAN_CORPORA.get(key):
+                _overrule(allowed, first, last, kind, agreed)
         for number, word in enumerate(words):
             is_heading = word.isupper() and len(word) > 5 and words[number + 1 : number + 2] == [":"]
-            if is_heading or _NEVER.fullmatch(word):
+            if is_heading or _NEVER.fullmatch(word) or is_lookalike(word, text, self._lexicon):
                 allowed[number, : len(OUTPUTS)] = np.where(_stands_alone(number, agreed), OUTSIDE, UNKNOWN)
             elif is_plant and _HORMONE.fullmatch(word) and _stands_alone(number, agreed):
                 _overrule(allowed, number, number, "chemical", agreed)
         taken = [(c.first, c.last, c.type) for c in agreed if c.type != "location"] + [(*at, "gene") for at in genes]
-        mark_locations(allowed[:, OUTPUTS.index("location")], taken, reading, self._lexicon)
+        places = allowed[:, OUTPUTS.index("location")]
+        mark_locations(places, taken, reading, self._lexicon)
+        for number, word in enumerate(words) if is_plant else ():
+            if word in ("bud", "buds", "crown", "hair", "hairs"):
+                places[number] = OUTSIDE
+            elif word == "ER" and "ERECTA" not in text and _stands_alone(number, agreed):
+                _overrule(allowed, number, number, "location", agreed)
         return allowed
 
-    def _genes_anywhere(self, reading: Reading) -> Iterator[Stretch]:
+    def _genes_anywhere(self, reading: Reading, suspected: set[str]) -> Iterator[Stretch]:
         for form in reading.short_forms:
             if names_one_gene(form, reading, self._lexicon):
                 yield from [*reading.occurrences(*form.long), *form.uses]
         words, defined = reading.tokens.words, {form.defined_at for form in reading.short_forms}
         for number, word in enumerate(words[:-1]):
-            if words[number + 1] in _GENE_NOUNS and len(word) > 2 and word.isupper() and self._is_symbol(word, HUMAN):
+            is_called_so = words[number + 1] in _GENE_NOUNS and len(word) > 2 and word.isupper()
+            if (is_called_so or (word in suspected and _HUMAN_SYMBOL.fullmatch(word))) and self._is_symbol(word, HUMAN):
                 uses = reading.occurrences(number, number)
                 yield from uses if defined.isdisjoint(uses) else ()
 
-    def _plant_genes(self, reading: Reading, candidates: Scores) -> Iterator[Stretch]:
+    def _plant_genes(self, reading: Reading, suspected: set[str]) -> Iterator[Stretch]:
         """Arabidopsis genes have their full names and symbols in capitals, and their mutants in lower case."""
         words, text = reading.tokens.words, reading.tokens.text
-        suspected = {words[c.first] for c in candidates if c.type in ("gene", "protein") and c.first == c.last}
         symbols, explained = set(), set()
         for form in reading.short_forms:
             short, long = reading.name(*form.defined_at), reading.name(*form.long)
@@ -117,11 +139,17 @@ class WeakLabeller:
         for word in set(words) - explained:
             bare = word[2:] if species_prefix(word) == ARABIDOPSIS and word[2:].isupper() else word
             known = len(bare) > 1 and (bare.isupper() or bare[-1].isdigit()) and self._is_symbol(bare, ARABIDOPSIS)
-            if word == "CO":
-                known = bool(re.search("flowering|CONSTANS", text)) and not re.search(r"CO\W?[2₂]", text)
+            if setting := _ONLY_BESIDE.get(word):
+                if not re.search(setting, text) or (word == "CO" and re.search(r"CO\W?[2₂]", text)):
+                    continue
+            elif word.isupper() and len(word) > 5:
+                known |= any(hit.taxon == ARABIDOPSIS for hit in self._lexicon.hits(name_key(word)))
             chemical = any(hit.type == "chemical" for hit in self._lexicon.hits(name_key(word)))
             if known or (_PLANT_SYMBOL.fullmatch(word) and word in suspected and not chemical):
                 symbols.add(word)
+        for first, last, key in reading.matches:
+            if reading.name(first, last).isupper() and any(h.taxon == ARABIDOPSIS for h in self._lexicon.hits(key)):
+                yield first, last
         mutants = {symbol.lower() for symbol in symbols if len(symbol) > 2 and symbol[-1].isdigit()}
         mutants |= {
             word
@@ -130,9 +158,11 @@ class WeakLabeller:
         }
         yield from ((n, n) for n, word in enumerate(words) if word in symbols or word in mutants)
 
-    def _bacterial_genes(self, reading: Reading) -> Iterator[Stretch]:
+    def _bacterial_genes(self, reading: Reading, suspected: set[str]) -> Iterator[Stretch]:
+        defined = {reading.name(*form.defined_at) for form in reading.short_forms}
         for number, word in enumerate(reading.tokens.words):
-            if _BACTERIAL_SYMBOL.fullmatch(word) and self._is_symbol(word[:4], "562"):
+            is_likely = word in suspected or (word[0].islower() and word not in defined)
+            if BACTERIAL_SYMBOL.fullmatch(word) and (is_likely or self._is_symbol(word[:4], E_COLI)):
                 yield number, number
 
     def _enzymes(self, reading: Reading) -> Iterator[Stretch]:
@@ -144,32 +174,14 @@ class WeakLabeller:
             if key.endswith("ase") and any(entry.id.startswith("EC:") for entry in entries):
                 yield first, last
 
+    def _is_family(self, candidate: Candidate, reading: Reading) -> bool:
+        if candidate.type != "protein":
+            return False
+        name = reading.name(candidate.first, candidate.last)
+        return not (name[-1].isdigit() or self._is_symbol(name, HUMAN))
+
     def _is_symbol(self, word: str, taxon: str) -> bool:
         return any(hit.taxon == taxon and hit.preferred for hit in self._lexicon.hits(name_key(word)))
-
-
-_ENGLISH = {
-    "an",
-    "as",
-    "at",
-    "in",
-    "is",
-    "of",
-    "on",
-    "to",
-    "co",
-    "and",
-    "but",
-    "can",
-    "for",
-    "has",
-    "not",
-    "was",
-    "big",
-    "fit",
-    "late",
-    "like",
-}
 
 
 def _where_sure(candidates: Scores, agreed: Scores, reading: Reading) -> np.ndarray:
@@ -191,6 +203,14 @@ def _where_sure(candidates: Scores, agreed: Scores, reading: Reading) -> np.ndar
         if score > _SURE:
             mark(allowed[:, OUTPUTS.index(kind)], first, last)
     return allowed
+
+
+def _longest_apart(stretches: set[Stretch]) -> Iterator[Stretch]:
+    taken: set[int] = set()
+    for first, last in sorted(stretches, key=lambda at: (at[0] - at[1], at)):
+        if taken.isdisjoint(range(first, last + 1)):
+            taken.update(range(first, last + 1))
+            yield first, last
 
 
 def _stands_alone(token: int, agreed: Scores) -> bool:
