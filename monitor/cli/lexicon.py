@@ -1,5 +1,7 @@
 """`litwatch lexicon`."""
 
+from collections.abc import Callable, Iterable
+
 import click
 import msgspec
 
@@ -55,10 +57,7 @@ def remove(name: str, later: bool) -> None:
     """
     from monitor import lexicons
 
-    workspace = Workspace.open()
-    lexicons.remove(workspace, name)
-    tell([f"Removed {name}."])
-    _reanalyse(workspace, later)
+    _change(lexicons.remove, "Removed", [name], later)
 
 
 @lexicon.command()
@@ -72,11 +71,7 @@ def block(names: tuple[str, ...], later: bool) -> None:
     """
     from monitor import lexicons
 
-    workspace = Workspace.open()
-    for name in names:
-        lexicons.block(workspace, name)
-        tell([f"Blocked {name}."])
-    _reanalyse(workspace, later)
+    _change(lexicons.block, "Blocked", names, later)
 
 
 @lexicon.command()
@@ -90,11 +85,7 @@ def unblock(names: tuple[str, ...], later: bool) -> None:
     """
     from monitor import lexicons
 
-    workspace = Workspace.open()
-    for name in names:
-        lexicons.unblock(workspace, name)
-        tell([f"Unblocked {name}."])
-    _reanalyse(workspace, later)
+    _change(lexicons.unblock, "Unblocked", names, later)
 
 
 @lexicon.command()
@@ -136,6 +127,14 @@ def list_lexicons() -> None:
         click.echo(f"{table.name}: {table.header.count:,} entries ({types}); {table.header.source}")
     for name in blocked_names(workspace.lexicon_folder):
         click.echo(f"blocked: {name}")
+
+
+def _change(change: Callable[[Workspace, str], None], done: str, names: Iterable[str], later: bool) -> None:
+    workspace = Workspace.open()
+    for name in names:
+        change(workspace, name)
+        tell([f"{done} {name}."])
+    _reanalyse(workspace, later)
 
 
 def _reanalyse(workspace: Workspace, later: bool) -> None:

@@ -16,6 +16,7 @@ from pipelines.text.tokens import FUNCTION_WORDS
 
 _CROSS_REFERENCES = ("AGI:", "UniProt:", "RefSeq:", "MESH:")
 _SHORT_BINOMIAL = re.compile(r"([A-Z][a-z]{0,3})\.? ?((?<=[. ])[a-z]{3,})\b")
+_CHARGE = re.compile(r"\((\d?[+-])\)$")  # ChEBI writes "NAD(+)"
 _ONE_ISOMER = ("(+)-", "(-)-")  # its key is that of the plain name
 _SYMBOL = 5  # under this length a name's letter case matters: "CO" is not "Co"
 
@@ -103,6 +104,9 @@ class Linker:
         fitting = [
             e for e in candidates if context.likeness(e) == 1 or e.name.lower() in context.words - {full.lower()}
         ]
+        as_written = [e for e in candidates if any(full == _CHARGE.sub(r"\1", name) for name in e.names)]
+        if len(as_written) == 1 and not fitting and not full.isalpha():
+            return as_written
         return (fitting or (candidates if len(full) >= _SYMBOL or full.islower() else []))[:1]
 
     def _candidates_for(self, name: str, kind: str) -> list[Entry]:

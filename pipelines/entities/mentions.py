@@ -82,6 +82,8 @@ class MentionFinder:
 
     def _fits(self, name: str, key: str, hit: Hit) -> bool:
         """A short name must be written as the table has it: "ChIP" is a method, but "chip" and "CHIP" are not."""
+        if name.count("(") != name.count(")"):
+            return False
         if len(key) >= _SHORTEST_IN_ANY_CASE or not key.isalpha():
             return True
         letters = "".join(filter(str.isalpha, name))[: len(key)]

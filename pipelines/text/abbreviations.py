@@ -18,11 +18,11 @@ _CLAUSE_EDGE = re.compile(r"[.?!] (?=[A-Z])|[;:] |\n")
 _PIECE = re.compile(r"[^\W\d_]+|\d+")
 _NOT_SHORT = re.compile(
     r"[=<>%±]|^(?:[ivx]+|I[IV]+|[\d\W]+[a-z]{0,3}"
-    r"|(?:see|[Ff]igs?|[Tt]able|[Gg]roup|e\.g|i\.e|EC \d+)\b.*|[a-z]+ [a-z]+.*)$|^\d+ "
+    r"|(?:see|[Ff]igs?|[Tt]able|[Gg]roup|exons?|e\.g|i\.e|EC \d+)\b.*|[a-z]+ [a-z]+.*)$|^\d+ "
 )
 _BRACKET = re.compile(r"[()\[\]]")
 _NOT_LONG = re.compile(r"^\(\S+\)[ ,]|(?:-|\b(?:and|of|or|the|in))$|%")
-_PREFIX = re.compile(r"(?:(?:\d+'?|[A-Za-z]|alpha|beta|gamma|delta|[α-ω]|cis|trans|all|\([^()]+\))[,-])+|\w+", re.I)
+_PREFIX = re.compile(r"(?:(?:\d+'?|[A-Za-z]|alpha|beta|gamma|delta|[α-ω]|cis|trans|all|non|\([^()]+\))[,-])+|\w+", re.I)
 # Words that lend a short form a letter they do not have.
 _STANDS_FOR = {
     "one": "1", "first": "1", "two": "2", "second": "2", "three": "3", "third": "3", "four": "4", "sodium": "na",
@@ -30,7 +30,9 @@ _STANDS_FOR = {
     "serotonin": "5ht", "oxygen": "o2", "dioxide": "o2", "estradiol": "e2", "oestradiol": "e2", "thyroxine": "t4",
     "triiodothyronine": "t3", "glutathione": "gsh", "progesterone": "p4", "nitrous": "n2", "hydrogen": "h2",
     "peroxide": "o2", "ozone": "o3", "ammonia": "nh3", "methane": "ch4", "cross": "x", "trisphosphate": "p3",
+    "ii": "2", "iii": "3", "iv": "4", "fifth": "5", "five": "5", "copper": "cu", "tungsten": "w", "tin": "sn",
 }  # fmt: skip
+_INTRACELLULAR = re.compile(r"(?:[Ii]ntracellular|[Cc]yto(?:solic|plasmic)) (?:free )?$")
 _REACH = 160
 _DEAREST, _HOPELESS = 4.6, 99.0
 
@@ -108,6 +110,8 @@ def _long_form_start(short: str, before: str) -> int | None:
     start = word if _PREFIX.fullmatch(before, word, start) else start  # the locants of "1,2-dimethylhydrazine"
     if before[word:start] + "".join(_BRACKET.findall(before, start)[:1]) in ("()", "[]"):  # "[3H]thymidine"
         start = word
+    if short.endswith("]i") and (inside := _INTRACELLULAR.search(before, 0, start)):  # "[Ca2+]i"
+        start = inside.start()
     long = before[start:]
     is_balanced = all(long.count(a) == long.count(b) and long.find(a) <= long.find(b) for a, b in ("()", "[]"))
     is_phrase = not _NOT_LONG.search(long) and short not in long.split()

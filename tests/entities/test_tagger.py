@@ -112,6 +112,12 @@ def test_a_gene_belongs_to_its_own_species(evaluator, text, name, taxon):
     assert (gene.type, gene.taxon, bool(gene.ids)) == ("gene", taxon, True)
 
 
+@pytest.mark.parametrize(("name", "meant"), [("CO2", "carbon dioxide"), ("NADP+", "NADP(+)"), ("K+", "potassium(1+)")])
+def test_a_formula_is_identified_as_it_is_written(evaluator, name, meant):
+    document = annotated(evaluator, f"{name} rose.", given=True, entities=[Entity("a", "chemical", 0, len(name))])
+    assert document.entities[0].name == meant
+
+
 def test_a_pathogens_gene_is_not_its_hosts(evaluator):
     text = "Patients with gastric cancer carried Helicobacter pylori. In most patients the cagA gene was mutated."
     (gene,) = named(annotated(evaluator, text), "cagA")

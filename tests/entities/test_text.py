@@ -94,6 +94,8 @@ def test_tokens_have_exact_offsets(text):
             [("BNST", "bed nucleus of the stria terminalis")],
         ),
         ("Rats had 1,2-dimethylhydrazine (DMH; 5 mg).", [("DMH", "1,2-dimethylhydrazine")]),
+        ("A non-inactivating current (IC) flows.", [("IC", "non-inactivating current")]),
+        ("Intracellular Ca2+ ([Ca2+]i) rose.", [("[Ca2+]i", "Intracellular Ca2+")]),
         ("They lack ABA (abscisic acid).", [("ABA", "abscisic acid")]),
         ("Risk rose (odds ratio [OR] 2.1).", [("OR", "odds ratio")]),
         (
