@@ -18,7 +18,7 @@ RELEVANT_TO_START = 5
 
 
 def retrain_if_due(workspace: Workspace) -> list[ModelVersion]:
-    """Trains each watch with enough new decisions, changed keywords or thresholds, or at last a stream to measure."""
+    """Trains each watch with enough new decisions, changed keywords, or at last a stream to measure."""
     trained, ledger = [], workspace.ledger
     for watch, settings in workspace.settings.watches.items():
         versions, policy = list_versions(workspace, watch), policy_of(workspace, watch)
@@ -28,7 +28,7 @@ def retrain_if_due(workspace: Workspace) -> list[ModelVersion]:
             enough = enough or versions[0].stream < ENOUGH_STREAM <= len(recent_stream(workspace, watch))
         else:
             enough = counts.get("relevant", 0) >= RELEVANT_TO_START
-        changed = bool(versions) and versions[0].report.policy != policy
+        changed = bool(versions) and versions[0].report.policy.keywords != policy.keywords
         attempt = msgspec.json.encode([len(versions), counts, policy]).decode()
         if not (changed or (enough and settings.retrain_after)) or ledger.state.get(f"untrainable/{watch}") == attempt:
             continue

@@ -92,11 +92,21 @@ def blinded(paper, reading, matcher):
 
 def test_changed_thresholds_apply_without_a_manual_step(watch, litwatch, made_up, in_process):
     litwatch("train", "w")
+    papers = made_up.papers(1, True) + made_up.papers(1, False)
+    keys = watch.ledger.store(papers, ["w"], source="test").ids
+    process(watch)
     watch.settings_file.write_text("[watch.w]\ndiscard_below = 0\naccept_above = 1\n")
-    file = made_up.file(made_up.papers(1, True) + made_up.papers(1, False))
-    assert [line["band"] for line in classify(litwatch, file)] == ["likely", "unlikely"]
+    assert [line["band"] for line in classify(litwatch, made_up.file(papers))] == ["likely", "unlikely"]
+    process(watch)
+    assert [watch.ledger.verdicts.of(keys)[key]["w"].verdict.band for key in keys] == ["likely", "unlikely"]
+    assert schedule.retrain_if_due(watch) == []
+
+
+def test_changed_keywords_retrain_the_watch(watch, litwatch, in_process):
+    litwatch("train", "w")
+    watch.settings_file.write_text('[watch.w]\nkeywords = ["florigen"]\n')
     (version,) = schedule.retrain_if_due(watch)
-    assert (version.in_use, version.report.thresholds.accept) == (True, 1)
+    assert (version.in_use, version.report.policy.keywords) == (True, ("florigen",))
 
 
 def test_retraining_reranks_but_changes_no_decision_and_mails_no_old_paper(watch, litwatch, made_up):
