@@ -12,7 +12,7 @@ from pipelines.triage.report import BandFigures, CalibrationBin, Cost, Policy, T
 from pipelines.verdict import Band
 
 USUAL_SHARE = 0.05  # of relevant papers, in a stream of which nothing is known
-_DOUBT, _SOME_DOUBT = 0.05, 0.2
+_DOUBT = 0.05
 _LEAST_LIKELY_SHARE = 0.05
 _HIGHEST_DISCARD = 0.2  # however cleanly the examples part, a paper with a fair chance is not thrown away
 
@@ -38,15 +38,15 @@ class HeldOut:
         return float(np.diff(self.recall, prepend=0) @ self.precision)
 
     def discard_threshold(self, max_missed: float) -> float:
-        """Misses at most `max_missed` with 80% confidence, and at most twice that with 95%.
+        """Misses at most `max_missed` on average and, with 95% confidence, at most twice that.
 
         Both are bounds on an order statistic: they assume nothing of the scores, and hold for any sample size.
         """
         lowest = np.sort(self.probabilities[self.relevant])
         below = np.arange(len(lowest))
-        probably = bdtr(below, len(lowest), max_missed) <= _SOME_DOUBT
+        on_average = (below + 1) / (len(lowest) + 1) <= max_missed
         surely = bdtr(below, len(lowest), min(2 * max_missed, 1)) <= _DOUBT
-        return float(lowest[probably & surely].max(initial=0))
+        return float(lowest[on_average & surely].max(initial=0))
 
     def accept_threshold(self, precision: float, poorest: float) -> float | None:
         """The lowest at which the band is precise enough with 95% confidence, and each of its papers likely enough.
@@ -137,5 +137,4 @@ def _with_fixed(policy: Policy, discard: float, likely: float, accept: float | N
 
 
 def relevant_needed_to_discard(max_missed: float) -> int:
-    bounds = ((_SOME_DOUBT, max_missed), (_DOUBT, 2 * max_missed))
-    return max(math.ceil(math.log(doubt) / math.log(1 - min(missed, 0.99))) for doubt, missed in bounds)
+    return math.ceil(math.log(_DOUBT) / math.log(1 - min(2 * max_missed, 0.99)))
