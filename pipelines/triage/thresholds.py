@@ -75,8 +75,10 @@ class HeldOut:
         return figures
 
     def costs(self) -> list[Cost]:
-        # Only a threshold at a relevant paper is worth having; of those, one for each half per cent of recall.
-        steps = np.flatnonzero(np.diff(np.floor(self.recall * 200 + 1e-9), prepend=0))[::-1]
+        # Only a threshold at a relevant paper is worth having; of those, one for each half per cent of recall,
+        # and ten times as many at the end, where `discard` lies.
+        grid = np.floor(self.recall * np.where(self.recall > 0.97, 2000, 200) + 1e-9)
+        steps = np.flatnonzero(np.diff(grid, prepend=0))[::-1]
         columns = np.c_[self.cuts, 1 - self.read, np.round(1 - self.recall, 9), self.precision]
         return [Cost(*row) for row in columns[steps].tolist()]
 
