@@ -1,11 +1,12 @@
 """A curator's queue and decisions, with everything that is shown beside each paper."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from textwrap import shorten
 
 from msgspec import Struct
 
 from monitor.indexing import entries
+from monitor.ledger import Ledger
 from monitor.ledger.decisions import Decision, Label
 from monitor.workspace import Workspace
 from pipelines.document import Document
@@ -43,6 +44,14 @@ def headline(paper: Paper) -> str:
     return paper.title or shorten(paper.abstract[:500], 90, placeholder="…") or paper.id
 
 
+def _live(ledger: Ledger, ids: Iterable[str]) -> list[str]:
+    return [fate.id for fate in ledger.papers.fates(ids).values() if fate.state != "deleted"]
+
+
+def live_papers(ledger: Ledger, ids: Iterable[str]) -> dict[str, Paper]:
+    return ledger.papers.get_many(_live(ledger, ids))
+
+
 def known_id(workspace: Workspace, identifier: str) -> str:
     if paper_id := workspace.ledger.papers.find(identifier):
         return paper_id
@@ -54,7 +63,7 @@ def cards(workspace: Workspace, ids: Sequence[str]) -> Iterator[Card]:
     ledger = workspace.ledger
     for start in range(0, len(ids), 200):
         batch = ids[start : start + 200]
-        held = {entry.paper.id: entry for entry in entries(ledger, batch)}
+        held = {entry.paper.id: entry for entry in entries(ledger, _live(ledger, batch))}
         taken, decisions = ledger.verdicts.of(batch), ledger.decisions.of(batch)
         for key in filter(held.__contains__, batch):
             verdicts = {watch: each.verdict for watch, each in taken.get(key, {}).items() if each.verdict}
@@ -69,7 +78,7 @@ def card(workspace: Workspace, identifier: str) -> Card:
 
 def listed(workspace: Workspace, watch: str, ids: Sequence[str]) -> list[Listed]:
     ledger = workspace.ledger
-    papers, taken, decisions = ledger.papers.get_many(ids), ledger.verdicts.of(ids), ledger.decisions.of(ids)
+    papers, taken, decisions = live_papers(ledger, ids), ledger.verdicts.of(ids), ledger.decisions.of(ids)
     lines = []
     for key in ids:
         paper = papers.get(key) or Paper(key, title="Deleted by its source")

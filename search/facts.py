@@ -108,10 +108,6 @@ def node_of(document: Document, entity: Entity) -> Node:
     return Node(id_key(entity.ids[0]) if entity.ids else name_key(name), name, entity.type)
 
 
-def fact_of(document: Document, relation: Relation) -> Fact:
-    return _statement(document, relation, {entity.id: entity for entity in document.entities}).fact
-
-
 def without_facts(document: Document, struck: Container[str]) -> Document:
     """The document less every relation that states, denies or speculates on one of these facts."""
     both = zip(document.relations, statements(document), strict=True)

@@ -11,6 +11,7 @@ from monitor.alerts.saved import get_alert
 from monitor.clock import stamp
 from monitor.web.links import feed_path, watch_path
 from monitor.workspace import Workspace
+from pipelines.verdict import SAMPLED_DISCARD
 from search.exports.row import xml_safe
 
 MOST_ENTRIES = 200
@@ -23,8 +24,9 @@ def watch_feed(workspace: Workspace, name: str) -> bytes:
     query = workspace.watch(name).query
     ids = workspace.ledger.db.column(
         """SELECT paper FROM verdicts WHERE watch = ? AND band IN ('accept', 'likely', 'review')
+           AND json_extract(detail, '$.reason') IS NOT ?
            ORDER BY mailable DESC, taken_at DESC, rank DESC, paper LIMIT ?""",
-        [name, MOST_ENTRIES],
+        [name, SAMPLED_DISCARD, MOST_ENTRIES],
     )
     verdicts = workspace.ledger.verdicts.of(ids)
     items = watch_items(workspace, name, [verdicts[paper][name] for paper in ids])

@@ -1,6 +1,5 @@
 """A paper as digests and feeds show it."""
 
-from collections.abc import Iterable
 from urllib.parse import quote
 
 import msgspec
@@ -9,7 +8,7 @@ from msgspec import Struct
 from monitor.ledger import Ledger
 from monitor.ledger.database import IN_LIST, as_json
 from monitor.ledger.verdicts import Taken
-from monitor.review import headline
+from monitor.review import headline, live_papers
 from monitor.web.links import paper_path, watch_path
 from monitor.web.wording import FLAG_NAMES, authors
 from monitor.workspace import Workspace
@@ -104,10 +103,6 @@ class Item(Struct):
             if value:
                 return label + value, site.format(quote(value))
         return None
-
-
-def live_papers(ledger: Ledger, ids: Iterable[str]) -> dict[str, Paper]:
-    return ledger.papers.get_many(fate.id for fate in ledger.papers.fates(ids).values() if fate.state != "deleted")
 
 
 def watch_items(workspace: Workspace, watch: str, taken: list[Taken]) -> list[Item]:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 from monitor.alerts.items import Finding, NewFact
 from monitor.alerts.saved import Alert, list_alerts
 from monitor.clock import stamp
-from monitor.indexing import IDENTITY, entries
+from monitor.indexing import entries, index_is_current
 from monitor.ledger.database import IN_LIST, Database, as_json
 from monitor.planning import find_models
 from monitor.workspace import Workspace
@@ -32,8 +32,7 @@ def match_alerts(workspace: Workspace, now: datetime) -> list[str]:
         if not (ids := db.column(ready, [alert.id])):
             continue
         try:
-            identity = workspace.index.identity()
-            if identity is None or identity != workspace.ledger.state.get(IDENTITY):
+            if not index_is_current(workspace):
                 raise ServiceError("The index has yet to be rebuilt.")
             findings = (_new_facts if alert.kind == "facts" else _search_hits)(workspace, alert, ids)
         except LitwatchError as error:

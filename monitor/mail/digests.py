@@ -15,9 +15,10 @@ from monitor.mail.outbox import Letter, Outbox
 from monitor.web.links import watch_path
 from monitor.web.wording import counted
 from monitor.workspace import Workspace
+from pipelines.verdict import SAMPLED_DISCARD
 
 # The kinds of section in the order of a digest, with the most papers that each lists.
-MOST_LISTED = {"accept": 500, "alert": 500, "likely": 20, "review": 50, "unlikely": 5}
+MOST_LISTED = {"accept": 500, "alert": 500, "likely": 20, "review": 50, "unlikely": 5, "unjudged": 20}
 LARGEST_HTML = 90_000  # bytes; Gmail hides what comes after 102 kB, as encoded for sending
 FEWEST_IN_FULL = 10  # of each section
 
@@ -131,13 +132,17 @@ def _count_unlisted(sections: list[Section]) -> None:
 def _watch_sections(workspace: Workspace, watch: str, ids: list[str]) -> list[Section]:
     ledger = workspace.ledger
     fates, decisions = ledger.papers.fates(ids), ledger.decisions.of(ids)
+    trained = ledger.verdicts.model_in_use(watch) is not None
     bands: dict[str, list[Taken]] = defaultdict(list)
     for paper, verdicts in ledger.verdicts.of(ids).items():
         taken, decision = verdicts[watch], decisions.get(paper, {}).get(watch)
         rejected = decision and decision.label == "irrelevant"
-        if taken.verdict and taken.verdict.band in MOST_LISTED and fates[paper].state != "deleted" and not rejected:
-            bands[taken.verdict.band].append(taken)
-    if len(bands) > 1:  # unlikely papers only stand in when there is nothing better: a model never means silence
+        verdict = taken.verdict
+        if not verdict or verdict.reason == SAMPLED_DISCARD or fates[paper].state == "deleted" or rejected:
+            continue
+        if verdict.band in MOST_LISTED:
+            bands["unjudged" if trained and verdict.band == "review" else verdict.band].append(taken)
+    if bands.keys() & {"accept", "likely", "review"}:  # else unlikely papers stand in: a model never means silence
         bands.pop("unlikely", None)
     sections = []
     for band, found in bands.items():

@@ -17,6 +17,7 @@ from monitor.settings import MailSettings, secret
 from monitor.web.guards import is_loopback
 from monitor.workspace import Workspace
 from pipelines.errors import ServiceError
+from pipelines.saving import replace_file
 
 IMPLICIT_TLS_PORT = 465
 TIMEOUT_SECONDS = 30
@@ -129,10 +130,7 @@ def _refusal(what: str, code: int, reply: bytes | str) -> RefusedError:
 
 def _save(mail: Mail, sender: str, folder: Path) -> None:
     path = folder / f"{mail.queued_at[:10]}-{mail.id:05}-{quote(mail.recipient, safe='@')[:100]}.eml"
-    draft = path.with_suffix(".part")
     try:
-        folder.mkdir(exist_ok=True)
-        draft.write_bytes(to_message(mail, sender).as_bytes())
-        draft.replace(path)
+        replace_file(path, to_message(mail, sender).as_bytes())
     except OSError as error:
         raise ServiceError(f"Cannot save mail in {folder}: {error.strerror}.") from error

@@ -65,7 +65,7 @@ class Policy:
             )
         public_name, self._public_site = _split(settings.url)
         self._names = {public_name, host.lower(), *([socket.gethostname().lower()] if self._exposed else [])}
-        self._wrong_passwords: deque[tuple[float, str]] = deque(maxlen=10_000)
+        self._wrong_passwords: deque[tuple[float, str, int]] = deque(maxlen=10_000)
 
     def check(self, request: Request) -> None:
         name, site = _split(f"//{request.headers.get('host', '')}")
@@ -91,7 +91,8 @@ class Policy:
         client, now = request.client.host if request.client else "", time.monotonic()
         while self._wrong_passwords and self._wrong_passwords[0][0] < now - 60:
             self._wrong_passwords.popleft()
-        if sum(who == client for _, who in self._wrong_passwords) >= MAX_WRONG_PASSWORDS:
+        # Behind a proxy all are one client, so a feed reader that repeats an old password counts just once.
+        if len({tried for _, who, tried in self._wrong_passwords if who == client}) >= MAX_WRONG_PASSWORDS:
             message = f"The limit is {MAX_WRONG_PASSWORDS} wrong passwords a minute. Wait, then try again."
             raise HTTPException(429, message, {"Retry-After": "60"})
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
@@ -99,7 +100,7 @@ class Policy:
         if scheme.lower() == "basic" and secrets.compare_digest(given.encode(), expected):
             return
         if given:
-            self._wrong_passwords.append((now, client))
+            self._wrong_passwords.append((now, client, hash(given)))
         challenge = {"WWW-Authenticate": 'Basic realm="litwatch", charset="UTF-8"'}
         raise HTTPException(401, "Log in with web.username and LITWATCH_WEB_PASSWORD.", challenge)
 

@@ -3,6 +3,7 @@
 import pytest
 
 from monitor.indexing import sync_index
+from pipelines.paper import Deletion
 from pipelines.readers import read_records
 from tests.web.desk import served
 
@@ -38,6 +39,11 @@ def test_a_download_of_pmids_tells_of_papers_that_have_none(decided, workspace):
     assert sorted(short.text.split()) == ["1", "2"]
     assert "litwatch-search-leaving-out-1-without-PMID.txt" in short.headers["Content-Disposition"]
     assert "litwatch-search.txt" in whole.headers["Content-Disposition"]
+
+
+def test_a_paper_that_pubmed_deleted_is_not_exported(decided, workspace, litwatch):
+    workspace.ledger.store([Deletion("1")], None, source="test")
+    assert litwatch("export", "--format", "pmids", "--watch", "plants", "--papers", "decided").stdout == "3\n"
 
 
 def test_mistakes_name_their_fix(litwatch):

@@ -4,11 +4,13 @@ from datetime import timedelta
 import lxml.html
 import pytest
 
+from monitor.alerts.feeds import watch_feed
 from monitor.alerts.recipients import recipient_by_token, set_frequency, subscribe, unsubscribe
 from monitor.mail import MailReport
 from monitor.mail.outbox import Outbox
 from pipelines.errors import InputError, NotFoundError
 from pipelines.paper import Deletion, Passage
+from pipelines.verdict import ONLY_A_TITLE, SAMPLED_DISCARD, Verdict
 
 ANN, BOB = "ann@example.org", "bob@example.org"
 TWO_WATCHES = f'[watch.flowering]\nnotify = ["{ANN}", "{BOB}"]\n[watch.roots]\nnotify = ["{ANN.upper()}"]'
@@ -95,6 +97,20 @@ def test_a_long_digest_stays_under_the_size_at_which_gmail_clips(news, smtp, acc
     assert part.get_content().count("<b>flowering</b>") > 10
     assert (len(listed) == accepted + 1) == all_listed
     assert (f"See {accepted + 1 - len(listed)} more" in part.get_content()) != all_listed
+
+
+def test_a_trained_watch_mails_no_sampled_discard_and_never_says_that_it_has_no_model(news, smtp):
+    verdicts = news.workspace.ledger.verdicts
+    verdicts.use_model("flowering", 1)
+    news.add(1, "unlikely", 0.2)
+    for pmid, reason in (("2", SAMPLED_DISCARD), ("3", ONLY_A_TITLE)):
+        news.add(pmid)
+        verdicts.judge(pmid, "flowering", Verdict("review", 0.01, reason=reason), rank=0.01, model=1)
+    news.send()
+
+    assert news.mailed() == [[1, 3]]
+    assert "to check" in smtp.texts()[0] and "no model" not in smtp.texts()[0]
+    assert re.findall(rb"PMID (\d+)", watch_feed(news.workspace, "flowering")) == [b"3"]
 
 
 def test_a_model_that_likes_nothing_does_not_silence_the_watch(news):

@@ -92,6 +92,7 @@ def test_errors_are_json_and_name_the_cause(client):
         ("POST", "/api/struck", {"fact": "regulation|a|>|b", "paper": "901"}, 404, "does not hold"),
         ("POST", "/api/annotate", {"papers": [{"id": "1"}]}, 422, "needs either `text`"),
         ("POST", "/api/pubmed/count", {"query": "(FT"}, 422, "bracket"),
+        ("POST", "/api/pubmed/count", {"query": "FT\x06"}, 422, "control character"),
     ):
         response = client.request(method, path, json=body)
         assert (response.status_code, cause in response.json().get("error", "")) == (status, True), (

@@ -85,7 +85,9 @@ def test_a_password_guards_all_but_health_and_unsubscribing(visit):
 
 def test_wrong_passwords_are_limited(visit):
     client = visit("0.0.0.0", PASSWORD)
-    answers = [client.get("/api/status", auth=("litwatch", "wrong")) for _ in range(guards.MAX_WRONG_PASSWORDS + 1)]
+    tries = range(guards.MAX_WRONG_PASSWORDS + 1)
+    assert {client.get("/api/status", auth=("litwatch", "0")).status_code for _ in tries} == {401}
+    answers = [client.get("/api/status", auth=("litwatch", str(number))) for number in tries]
     assert [answer.status_code for answer in answers] == [401] * guards.MAX_WRONG_PASSWORDS + [429]
     assert "10 wrong passwords a minute" in answers[-1].json()["error"]
 

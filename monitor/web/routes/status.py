@@ -5,11 +5,15 @@ from fastapi.responses import JSONResponse
 from msgspec.structs import replace
 
 from monitor.jobs import Job
+from monitor.mail.outbox import Outbox
+from monitor.runs import last_run
 from monitor.status import Status, status
 from monitor.web.metrics import CONTENT_TYPE, metrics
 from monitor.web.rendering import render
 from monitor.web.routing import Api, Pages, TheJobs, TheWorkspace
 from monitor.web.wording import counted
+from monitor.workspace import Workspace
+from pipelines.errors import ServiceError
 
 pages, api = Pages(), Api("Status")
 
@@ -49,13 +53,21 @@ def reference_page(request: Request) -> Response:
 @pages.get("/healthz")
 def health(workspace: TheWorkspace) -> Response:
     """200 while settings and ledger can be read. An outage elsewhere is told, but a restart would not mend it."""
-    state = status(workspace)
+    run, watches = last_run(workspace.ledger), workspace.settings.watches
     checks = {
-        "index": state.index_error is None,
-        "crawl": not any(watch.last_crawl and watch.last_crawl.error for watch in state.watches.values()),
-        "mail": state.mail.error is None,
+        "index": _index_answers(workspace),
+        "crawl": not (run and any(watch.error for name, watch in run.watches.items() if name in watches)),
+        "mail": Outbox(workspace.ledger.db).status().error is None,
     }
     return JSONResponse({"status": "ok" if all(checks.values()) else "degraded", **checks})
+
+
+def _index_answers(workspace: Workspace) -> bool:
+    try:
+        workspace.index.count()
+    except ServiceError:
+        return False
+    return True
 
 
 @pages.get("/metrics")

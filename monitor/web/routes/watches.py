@@ -20,6 +20,8 @@ from monitor.web.parameters import Bands, Body, Offset, Text
 from monitor.web.rendering import render
 from monitor.web.routes.review import PAGE, review_queue
 from monitor.web.routing import Api, Pages, TheJobs, TheWorkspace
+from pipelines.errors import InputError
+from search.exports.row import xml_safe
 
 pages, api = Pages(), Api("Watches")
 
@@ -81,6 +83,8 @@ def delete_watch(workspace: TheWorkspace, name: str) -> Watch:
 @api.post("/pubmed/count")
 def count_in_pubmed(workspace: TheWorkspace, given: PubmedQuery) -> QueryCount:
     """How many records a query finds in PubMed, in all and in the last 30 days."""
+    if xml_safe(given.query) != given.query:
+        raise InputError("The query holds a control character, perhaps from pasting. Type it again.")
     today = clock.now().date()
     everything = count_hits(workspace.settings, given.query)
     recent = count_hits(workspace.settings, given.query, days=(today - timedelta(days=30), today))
