@@ -1,29 +1,29 @@
 """Fills in a document's relations and events."""
 
-import hashlib
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import pairwise, product
 from pathlib import Path
 
 from msgspec import structs
 
 from pipelines.document import Document, Relation
-from pipelines.relations.candidates import FAMILIES, Pair, View, by_sentence, entity_type, find_views
+from pipelines.relations.candidates import FAMILIES, Pair, Sentence, View, by_sentence, entity_type, find_views
 from pipelines.relations.context import add_context
 from pipelines.relations.cues import Wording
 from pipelines.relations.events import find_events
-from pipelines.relations.judge import Judge
-from pipelines.relations.neighbours import ANAPHOR_PRECISION, Sentence, anaphor_views, traced_connections
+from pipelines.relations.judge import Answers, Judge
+from pipelines.relations.neighbours import ANAPHOR_PRECISION, anaphor_views, traced_connections
 from pipelines.relations.questions import SIGNS
 from pipelines.relations.types import RelationType
 
 MODEL_FOLDER = Path(__file__).parents[1] / "models" / "relations"
+DENIAL_THRESHOLD = 0.5  # a wrong denial would put a right edge in conflict
 
 
 class RelationExtractor:
     def __init__(self, folder: Path = MODEL_FOLDER) -> None:
         self._judge = Judge(folder)
-        self.version = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(folder.iterdir()))).hexdigest()[:8]
 
     def annotate(self, documents: Sequence[Document]) -> None:
         """Needs sentences and entities. A document's result does not depend on the others."""
@@ -47,21 +47,29 @@ class RelationExtractor:
                     yield structs.replace(relation, cross_sentence=True, confidence=confidence)
 
     def _relations(self, view: View) -> Iterator[Relation]:
-        wording = Wording(view)
-        as_written = self._judge.answers(view)
+        wording, thresholds = Wording(view), self._judge.calibration.thresholds
         # The corpora leave denied statements out, so those are found in the sentence with its denials removed.
-        as_affirmed = self._judge.answers(wording.affirmed()) if wording.denials else as_written
-        for pair, written, affirmed in zip(view.pairs, as_written, as_affirmed, strict=True):
-            denied = wording.is_denied(wording.extent(pair))
-            answers = affirmed if denied else written
+        answers_if = cache(lambda denied: self._judge.answers(wording.affirmed() if denied else view))
+        for number, pair in enumerate(view.pairs):
+            extent = wording.extent(pair)
+            if _are_one(view, pair) and not wording.is_reflexive(extent):
+                continue
+            denied = wording.is_denied(extent)
+            answers = answers_if(denied)[number]
             for row in FAMILIES[view.family]:
-                if answers[row.name] >= self._judge.threshold(row.name):
+                if answers[row.name] >= (DENIAL_THRESHOLD if denied else thresholds[row.name]):
                     yield from _describe(row, wording, pair, answers, denied)
 
 
-def _describe(
-    row: RelationType, wording: Wording, pair: Pair, answers: dict[str, float], denied: bool
-) -> Iterator[Relation]:
+def _are_one(view: View, pair: Pair) -> bool:
+    """Whether both mentions name the same thing. Parts of a brain region may share its identifier."""
+    first, second = (view.mentions[index] for index in pair)
+    names = {" ".join(view.words[slice(*view.places[index])]).lower() for index in pair}
+    same_gene = first.type == "gene" and first.ids and first.ids == second.ids
+    return entity_type(first) == entity_type(second) and (len(names) == 1 or bool(same_gene))
+
+
+def _describe(row: RelationType, wording: Wording, pair: Pair, answers: Answers, denied: bool) -> Iterator[Relation]:
     head, tail = (wording.view.mentions[index] for index in pair)
     extent = wording.extent(pair)
     directed = row.directed and not (answers.get(f"{row.name}.directed", 1) < 0.5 and wording.is_reciprocal(extent))
