@@ -116,10 +116,10 @@ class Workspace:
         """The taxonomy identifiers of a watch's organisms."""
         lexicon, taxa = self.lexicon, []
         for organism in self.watch(name).organisms:
-            if not (taxon := lexicon.taxon(organism)):
+            if not (taxon := lexicon.taxon(organism)) or not lexicon.organism_names(taxon):
                 raise SettingsError(
                     f"watch.{name}.organisms: {organism!r} is not a known organism. "
-                    "Use its scientific name or its NCBI Taxonomy number."
+                    "Use its scientific name or its NCBI Taxonomy number; `litwatch lexicon load` adds NCBI's taxdump."
                 )
             taxa.append(taxon)
         return taxa

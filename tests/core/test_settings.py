@@ -35,6 +35,13 @@ def test_a_mistake_names_the_key_and_the_fix_but_no_secret(text, message):
     assert "hunter2" not in str(raised.value)
 
 
+@pytest.mark.parametrize("organism", ["Arabidopsis thalina", "999999999"])
+def test_a_mistyped_organism_is_named(workspace, organism):
+    workspace.settings_file.write_text(f"[watch.a]\norganisms = ['{organism}']")
+    with pytest.raises(SettingsError, match=f"{organism}' is not a known organism"):
+        workspace.taxa("a")
+
+
 def test_init_writes_four_watches_once(workspace, litwatch):
     litwatch("init")
     assert len(workspace.settings.watches) == 4
