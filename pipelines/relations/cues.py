@@ -205,6 +205,9 @@ class Wording:
             return False
         return bool(BINDING.search(OTHER_BINDING.sub("", self._surroundings(extent))))
 
+    def is_promoter(self, position: int) -> bool:
+        return self.text.startswith(("@ promoter", "@ gene promoter"), position)
+
     def is_reflexive(self, extent: Span) -> bool:
         return bool(ITSELF.search(self._surroundings(extent)))
 

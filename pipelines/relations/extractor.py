@@ -15,6 +15,7 @@ from pipelines.relations.events import find_events
 from pipelines.relations.judge import Answers, Judge
 from pipelines.relations.neighbours import ANAPHOR_PRECISION, anaphor_views, traced_connections
 from pipelines.relations.questions import SIGNS
+from pipelines.relations.signs import sign_after_loss
 from pipelines.relations.types import RelationType
 
 MODEL_FOLDER = Path(__file__).parents[1] / "models" / "relations"
@@ -73,9 +74,15 @@ def _describe(row: RelationType, wording: Wording, pair: Pair, answers: Answers,
     head, tail = (wording.view.mentions[index] for index in pair)
     extent = wording.extent(pair)
     directed = row.directed and not (answers.get(f"{row.name}.directed", 1) < 0.5 and wording.is_reciprocal(extent))
-    if entity_type(head) != row.head or (directed and answers.get(f"{row.name}.forward", 1) < 0.5):
+    forward = entity_type(head) == row.head and not (directed and answers.get(f"{row.name}.forward", 1) < 0.5)
+    if not forward:
         head, tail = tail, head
-    sign = SIGNS[max(SIGNS, key=lambda word: answers[f"{row.name}.{word}"])] if row.signed else None
+    sign = None
+    if row.signed:
+        if wording.is_promoter(extent[0] if forward else extent[1] - 1):
+            return  # a promoter is regulated, and regulates no other gene
+        likeliest = max(SIGNS, key=lambda word: answers[f"{row.name}.{word}"])
+        sign = sign_after_loss(wording, extent, forward) or SIGNS[likeliest]
     speculated, physical = wording.is_speculated(extent), row.name == "interaction" and wording.is_physical(extent)
     for source, target in product(*([end, *wording.view.followers.get(end.id, [])] for end in (head, tail))):
         yield Relation(

@@ -46,6 +46,8 @@ def facts(document, kind):
         ("Transcription of [g FUL] is strongly repressed by [g SPL3].", {"FUL": "-"}),
         ("The induction of [g FUL] by [g SPL3] was rapid.", {"FUL": "+"}),
         ("Loss of [g SPL3] increases [g FUL].", {"FUL": "-"}),
+        ("Knockdown of [g SPL3] markedly suppressed the expression of [g FUL].", {"FUL": "+"}),
+        ("[g SPL3] deficiency led to the induction of [g FUL] in leaves.", {"FUL": "-"}),
         ("[g FUL] expression was much reduced in [g SPL3] mutants.", {"FUL": "+"}),
     ],
 )
@@ -69,6 +71,8 @@ def test_regulation_has_a_regulator_a_target_and_a_sign(read, sentence, signs):
         ("Although the reason is not understood, [g Abc1] binds [g Xyz2].", {"Xyz2": "stated"}),
         ("[g Abc1] may bind [g Xyz2].", {"Xyz2": "speculated"}),
         ("We tested whether [g Abc1] binds [g Xyz2].", {"Xyz2": "speculated"}),
+        ("A pull-down was used to detect binding of [g Abc1] to [g Xyz2].", {"Xyz2": "speculated"}),
+        ("We found that [g Abc1] could bind [g Xyz2].", {"Xyz2": "stated"}),
         ("[g Abc1] binds [g Xyz2], which may explain the defect.", {"Xyz2": "stated"}),
     ],
 )
@@ -106,6 +110,11 @@ def test_a_pronoun_stands_for_the_subject_of_the_sentence_before(read):
         ("Abc1", "nucleus"): True
     }
     assert not read("[g Abc1] is a kinase. It is known that cells need a [l nucleus].").relations
+
+
+def test_a_plural_stands_for_the_list_in_the_sentence_before(read):
+    document = read("We cloned [g Abc1] and [g Xyz2]. Both proteins localize to the [l nucleus].")
+    assert set(facts(document, "localization")) == {("Abc1", "nucleus"), ("Xyz2", "nucleus")}
 
 
 def test_binding_is_physical_and_has_the_method_and_species_named_nearby(extractor):
@@ -146,8 +155,36 @@ def test_metabolic_events_have_a_trigger_and_map_to_relations(read, sentence, ex
     assert set(facts(document, "production")) == {(enzyme, product) for enzyme in enzymes for product in products}
 
 
-def test_merely_naming_two_genes_states_nothing(read):
-    assert not read("[g IL-6] and [g TNF] levels were higher in patients.").relations
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "[g IL-6] and [g TNF] levels were higher in patients.",
+        "[g Abc1] expression was upregulated and [g Xyz2] expression was downregulated in tumours.",
+        "The [g Abc1] promoter responds to auxin, and the [g Xyz2] promoter to salt.",
+        "Deletions in the [g Abc1] promoter abolished the transcription of [g Abc1].",
+    ],
+)
+def test_merely_naming_two_genes_states_nothing(read, sentence):
+    assert not read(sentence).relations
+
+
+def test_expression_that_is_lost_in_a_mutant_is_no_denial(read):
+    (relation,) = facts(read("[g FUL] was not expressed in [g SPL3] mutants."), "regulation").values()
+    assert not relation.negated
+
+
+@pytest.mark.parametrize("target", ["[g Xyz2] chromatin", "the [g Xyz2] pre-mRNA", "the promoter of [g Xyz2]"])
+def test_binding_to_dna_or_rna_is_not_physical_interaction(read, target):
+    relations = read(f"[g Abc1] binds directly to {target} and represses its expression.").relations
+    assert relations
+    assert not any(relation.physical for relation in relations)
+
+
+def test_the_tracer_gives_the_direction_when_the_finding_does_not(read):
+    document = read(
+        "A retrograde tracer was injected into the [b amygdala]. These injections gave labelling in the [b insula]."
+    )
+    assert {ends: r.directed for ends, r in facts(document, "connectivity").items()} == {("insula", "amygdala"): True}
 
 
 def test_every_member_of_a_long_list_gets_the_fact_though_few_pairs_are_judged(read):
