@@ -33,8 +33,8 @@ TIME_ONE_DECISION = """() => new Promise((resolve) => {
 })"""
 
 
-def questions(workspace, watch, count):
-    chance, documents = random.Random(0), sample_documents(workspace, 20 * count)
+def questions(workspace, watch, count, seed):
+    chance, documents = random.Random(seed), sample_documents(workspace, 20 * count, seed)
     words = [found for document in documents if len(found := re.findall(r"[a-z]{5,}", document.text)) > 2]
     facts = [chance.choice(found) for document in documents if (found := statements(document))][:count]
     names = [document.text[one.start : one.end] for document in documents for one in document.entities[:1]][:count]
@@ -84,10 +84,11 @@ def main():
     parser.add_argument("workspace", type=Path)
     parser.add_argument("watch", help="one with at least 61 undecided papers")
     parser.add_argument("--count", type=int, default=200, help="searches of each kind")
+    parser.add_argument("--seed", type=int, default=0, help="change it for a second run: Elasticsearch caches answers")
     parser.add_argument("--while-ingesting", type=Path, metavar="FILE", help="a crawl's work, without its network")
     options = parser.parse_args()
     workspace, watch, file = Workspace.open(options.workspace), options.watch, options.while_ingesting
-    asked = questions(workspace, watch, options.count)
+    asked = questions(workspace, watch, options.count, options.seed)
     with served(workspace) as client, ingesting(workspace, watch, file) if file else nullcontext():
         report("next paper in review", time_review(f"{client.base_url}{watch_path(watch, 'review')}", 60))
         ask(client, asked)

@@ -36,10 +36,10 @@ def served(workspace):
             server.kill()
 
 
-def sample_documents(workspace, count):
+def sample_documents(workspace, count, seed=0):
     papers = workspace.ledger.papers
     ids = [key for batch in papers.batches(10_000) for key in batch]
-    chosen = random.Random(0).sample(ids, min(len(ids), count))
+    chosen = random.Random(seed).sample(ids, min(len(ids), count))
     documents = papers.documents(papers.get_many(chosen))
     return [documents[key] for key in chosen if key in documents]
 
