@@ -76,7 +76,8 @@ HEDGED_LINK = _words(
     r"(?:targets?|interact\w+|partners?|substrates?|regulators?|projections?|connections?|role|link)"
 )
 ENQUIRY = _words(
-    r"whether|propos\w+ that|hypothesi[sz]\w+|speculat\w+|postulat\w+|possibility|(?:possible|likely|conceivable) that"
+    r"whether|(?:propos\w+|hypothesis|to test) that"
+    r"|hypothesi[sz]\w+|speculat\w+|postulat\w+|possibility|(?:possible|likely|conceivable) that"
     r"|(?:ask|test|determin|examin|investigat|assess|see|unclear|unknown)\w* if"
     r"|(?:to|we) (?:\w+ )?(?:test|examin|investigat|explor|evaluat|assess|determin|stud[yi]|analy[sz])\w* the (?:\w+ )?"
     r"(?:effects?|role|ability|involvement|influence)"

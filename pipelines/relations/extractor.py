@@ -20,6 +20,7 @@ from pipelines.relations.types import RelationType
 
 MODEL_FOLDER = Path(__file__).parents[1] / "models" / "relations"
 DENIAL_THRESHOLD = 0.5  # a wrong denial would put a right edge in conflict
+BOTH_THRESHOLD = 0.75  # for a type whose opposite is likelier
 
 
 class RelationExtractor:
@@ -58,7 +59,8 @@ class RelationExtractor:
             denied = wording.is_denied(extent)
             answers = answers_if(denied)[number]
             for row in FAMILIES[view.family]:
-                if answers[row.name] >= (DENIAL_THRESHOLD if denied else thresholds[row.name]):
+                threshold = DENIAL_THRESHOLD if denied else thresholds[row.name]
+                if answers[row.name] >= max(threshold, min(answers.get(row.opposite, 0), BOTH_THRESHOLD)):
                     yield from _describe(row, wording, pair, answers, denied)
 
 

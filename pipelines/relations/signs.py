@@ -13,7 +13,7 @@ LOST_BEFORE = re.compile(
 LOST_AFTER = re.compile(
     rf"@(?: - \d+)? (?:- )?(?:{LOSS}|mutants?|null|deficient|depleted|silenced|rnai|s[ih]rna)\b(?! of)"
 )
-GAINED = re.compile(r"\b(?:activated|active|gain - of - function|dominant)(?: \w+)? $")
+GAINED = re.compile(r"\b(?:activated|active|gain - of - function)(?: \w+)? $")
 RISES = re.compile(r"\b(?:increas|elevat|enhanc|induc|up(?: - )?regulat|higher|derepress|promot(?!er)|activat)\w*")
 FALLS = re.compile(
     r"\b(?:decreas|reduc|lower|diminish|down(?: - )?regulat|suppress|repress(?!or)|inhibit(?!or)|abolish|attenuat)\w*"
@@ -26,14 +26,13 @@ INVOLVED = re.compile(
 
 
 def sign_after_loss(wording: Wording, extent: Span, regulator_first: bool) -> Literal["+", "-"] | None:
-    """If the target rises when the regulator is lost, the regulator represses it."""
+    """If the target rises when the regulator is lost, that is repression. A gain-of-function mutant is no loss."""
     text, (first, last) = wording.text, extent
     regulator = first if regulator_first else last - 1
-    lost = LOST_BEFORE.search(text, 0, regulator) or LOST_AFTER.match(text, regulator)
-    if not lost or GAINED.search(text, 0, regulator):
+    if not (LOST_BEFORE.search(text, 0, regulator) or LOST_AFTER.match(text, regulator)):
         return None
     between = LISTED.sub("@", text[first:last])[1:-1]
     rises, falls = (len(words.findall(between)) for words in (RISES, FALLS))
     if INVOLVED.search(between) or rises + falls != 1:
         return None
-    return "-" if rises else "+"
+    return "+" if bool(rises) == bool(GAINED.search(text, 0, regulator)) else "-"

@@ -10,6 +10,7 @@ class RelationType(NamedTuple):
     directed: bool
     verb: str  # reads as "HEAD verb TAIL"
     signed: bool = False
+    opposite: str = ""  # a type that is seldom stated of the same pair
 
 
 RELATION_TYPES = {
@@ -19,7 +20,7 @@ RELATION_TYPES = {
         RelationType("interaction", "gene", "gene", False, "interacts with"),
         RelationType("regulation", "gene", "gene", True, "regulates", signed=True),
         RelationType("localization", "gene", "location", True, "localises to"),
-        RelationType("production", "gene", "chemical", True, "produces"),
-        RelationType("consumption", "gene", "chemical", True, "consumes"),
+        RelationType("production", "gene", "chemical", True, "produces", opposite="consumption"),
+        RelationType("consumption", "gene", "chemical", True, "consumes", opposite="production"),
     )
 }

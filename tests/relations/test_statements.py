@@ -48,6 +48,7 @@ def facts(document, kind):
         ("Loss of [g SPL3] increases [g FUL].", {"FUL": "-"}),
         ("Knockdown of [g SPL3] markedly suppressed the expression of [g FUL].", {"FUL": "+"}),
         ("[g SPL3] deficiency led to the induction of [g FUL] in leaves.", {"FUL": "-"}),
+        ("In a gain-of-function [g SPL3] mutant, the decreased transcript level of [g FUL] was seen.", {"FUL": "-"}),
         ("[g FUL] expression was much reduced in [g SPL3] mutants.", {"FUL": "+"}),
     ],
 )
@@ -137,6 +138,10 @@ def test_binding_is_physical_and_has_the_method_and_species_named_nearby(extract
         (
             "[g GapA] converts [c triose] to [c glycerate].",
             ("reaction", "converts", ["triose"], ["glycerate"], ["GapA"]),
+        ),
+        (
+            "[g MvaA] catalyzes the synthesis of [c mevalonate], a rate-limiting step.",
+            ("production", "synthesis", [], ["mevalonate"], ["MvaA"]),
         ),
         ("[c Homoserine] is produced by [g ThrA].", ("production", "produced", [], ["Homoserine"], ["ThrA"])),
         ("[c Pyruvate] is converted to [c acetoin].", ("reaction", "converted", ["Pyruvate"], ["acetoin"], [])),

@@ -18,6 +18,8 @@ EVENNESS = 300.0
 GATE_LOSS = 0.007  # the share of right statements that a gate may cost
 # Made-up sentences, and labels derived from events or concepts, do not tell how often a statement is right.
 INDIRECT = ("written", "genia2013", "pathway_curation", "biored")
+# Over a third of localisations span sentences and are mostly missed, which makes each one within reach worth more.
+THRESHOLD_SCALES = {"localization": 0.6}
 
 
 def calibrate(examples: Sequence[Example], linear: Sequence[np.ndarray], encoder: Sequence[np.ndarray]) -> Calibration:
@@ -39,7 +41,8 @@ def calibrate(examples: Sequence[Example], linear: Sequence[np.ndarray], encoder
             calibration.blends[question] = tuple(blend.round(3).tolist())
             if question in RELATION_TYPES:
                 confidence = probabilities(blend, *logits)
-                threshold = calibration.thresholds[question] = _threshold(truth, weights[known], confidence)
+                threshold = _threshold(truth, weights[known], confidence) * THRESHOLD_SCALES.get(question, 1)
+                calibration.thresholds[question] = round(threshold, 2)
                 gates.append(np.quantile(view_logits[known][(confidence >= threshold) & (truth == 1)], GATE_LOSS))
         calibration.gates[family] = round(float(min(gates)), 2)
     return calibration
@@ -67,4 +70,4 @@ def _threshold(truth: np.ndarray, weights: np.ndarray, confidence: np.ndarray) -
     """For calibrated scores, F1 peaks at half its best value: steadier than the peak of a small sample."""
     order = np.argsort(-confidence)
     hits, given = np.cumsum((truth * weights)[order]), np.cumsum(weights[order])
-    return round(float((hits / (given + hits[-1])).max()), 2)
+    return float((hits / (given + hits[-1])).max())
