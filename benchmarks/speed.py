@@ -2,7 +2,7 @@
 
 micromamba create -y -p PEERS -c conda-forge python=3.11 pip click spacy spacy-model-en_core_web_sm
 PEERS/bin/pip install pubmed_parser
-python benchmarks/speed.py PEERS/bin/python UPDATE_FILE.xml.gz FULL_TEXT_FOLDER
+python benchmarks/speed.py PEERS/bin/python UPDATE_FILE.xml.gz GENE_RICH_ABSTRACTS FULL_TEXT_FOLDER
 """
 
 import argparse
@@ -43,7 +43,7 @@ def write_abstracts(source: Path, target: Path, count: int) -> Path:
     return target
 
 
-def main(peer: str, file: Path, full_texts: Path, scratch: Path) -> None:
+def main(peer: str, file: Path, gene_rich: Path, full_texts: Path, scratch: Path) -> None:
     print("| work | litwatch | beside | speed ratio |\n| --- | --- | --- | --- |")
     parsing = timed([peer, "-c", PEER_READ, file], cores=1, times=3)
     row(
@@ -58,14 +58,14 @@ def main(peer: str, file: Path, full_texts: Path, scratch: Path) -> None:
         row(f"`ingest` it for a keyword watch, {cores} core(s)", ingest, parsing, "pubmed_parser, parsing only")
     row("`ingest` it again", timed([LITWATCH, "ingest", file], cores=2, home=home))
 
-    for count in (10, 1500):
-        abstracts = write_abstracts(file, scratch / "abstracts.jsonl", count)
+    for source, count, kind in ((file, 10, ""), (file, 1500, ""), (gene_rich, 500, "gene-rich ")):
+        abstracts = write_abstracts(source, scratch / "abstracts.jsonl", count)
         ours = timed([LITWATCH, "annotate", abstracts], cores=1)
         theirs = timed([peer, "-c", PEER_ANNOTATE, abstracts], cores=1)
-        row(f"`annotate` {count:,} abstracts, one core", ours, theirs, "spaCy en_core_web_sm")
-    many = write_abstracts(file, scratch / "many.jsonl", 6000)
+        row(f"`annotate` {count:,} {kind}abstracts, one core", ours, theirs, "spaCy en_core_web_sm")
+    many = write_abstracts(file, scratch / "many.jsonl", 4000)
     one, two = (timed([LITWATCH, "annotate", many], cores=cores) for cores in (1, 2))
-    row("`annotate` 6,000 abstracts, two cores", two, one, "one core")
+    row("`annotate` 4,000 abstracts, two cores", two, one, "one core")
 
     articles = sorted(full_texts.rglob("*.xml*"))[:40]
     row(f"`annotate` {len(articles)} full texts, two cores", timed([LITWATCH, "annotate", *articles], cores=2))
@@ -88,7 +88,8 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("peer_python")
     parser.add_argument("update_file", type=Path)
+    parser.add_argument("gene_rich", type=Path)
     parser.add_argument("full_texts", type=Path)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
-        main(arguments.peer_python, arguments.update_file, arguments.full_texts, Path(folder))
+        main(arguments.peer_python, arguments.update_file, arguments.gene_rich, arguments.full_texts, Path(folder))
