@@ -15,6 +15,7 @@ from pipelines.entities.tagger import EntityTagger
 from pipelines.evaluation import Result, accuracy, score_pairs, span
 from pipelines.paper import Paper
 from pipelines.readers import read_records
+from pipelines.relations.candidates import GENE_LIKE
 from pipelines.relations.extractor import MODEL_FOLDER, RelationExtractor
 from pipelines.training.corpora import Row, is_development
 from pipelines.training.relations.baselines import connectivity_baselines
@@ -105,9 +106,17 @@ def _found(rows: Sequence[Row], documents: Sequence[Document]) -> Iterator[tuple
                 yield gold, relation, spans[relation.head] == spans[gold["head"]]
 
 
+def _between_genes(row: Row) -> Row:
+    """Most of SeeDev's regulators are tissues, stages and genotypes."""
+    genes = {entity["id"] for entity in row["entities"] if entity["type"] in {"gene", *GENE_LIKE}}
+    return row | {"relations": [r for r in row["relations"] if {r["head"], r["tail"]} <= genes]}
+
+
 def _untrained_regulation(data: Path) -> Iterator[tuple[str, list[Row]]]:
     """Whole corpora. GENIA's full texts are left out, since the 2013 edition, which is trained on, shares them."""
-    yield "seedev", corpus_rows(data, "seedev")
+    seedev = corpus_rows(data, "seedev")
+    yield "seedev", seedev
+    yield "seedev, between genes", list(map(_between_genes, seedev))
     abstracts = [row for row in corpus_rows(data, "genia2011") if not row.get("pmcid")]
     yield "genia2011", [row | {"relations": list(filter(is_expression, row["relations"]))} for row in abstracts]
 

@@ -15,7 +15,8 @@ EVEN_BLEND = np.array([0.5, 0.5, 0.0])
 PULL = 10.0  # towards the even blend, for questions with few answers
 # The encoder is measured before its training ends, which understates it, so the two weights are also held together.
 EVENNESS = 300.0
-GATE_LOSS = 0.007  # the share of right statements that a gate may cost
+GATE_LOSS = 0.015  # the share of right statements that a gate may cost
+HIGHEST_GATE = -2.0  # leaves room for wording that the corpora lack
 # Made-up sentences, and labels derived from events or concepts, do not tell how often a statement is right.
 INDIRECT = ("written", "genia2013", "pathway_curation", "biored")
 # Over a third of localisations span sentences and are mostly missed, which makes each one within reach worth more.
@@ -44,7 +45,7 @@ def calibrate(examples: Sequence[Example], linear: Sequence[np.ndarray], encoder
                 threshold = _threshold(truth, weights[known], confidence) * THRESHOLD_SCALES.get(question, 1)
                 calibration.thresholds[question] = round(threshold, 2)
                 gates.append(np.quantile(view_logits[known][(confidence >= threshold) & (truth == 1)], GATE_LOSS))
-        calibration.gates[family] = round(float(min(gates)), 2)
+        calibration.gates[family] = round(float(min(*gates, HIGHEST_GATE)), 2)
     return calibration
 
 
