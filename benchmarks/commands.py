@@ -25,7 +25,7 @@ class Timing(NamedTuple):
 def timed(command: Sequence[object], *, cores: int, home: Path | None = None, times: int = 1) -> Timing:
     """The median run."""
     allowed = ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))
-    environment = os.environ | {"LITWATCH_HOME": str(home or Path(os.devnull, "none"))}
+    environment = os.environ | {"LITWATCH_HOME": str(home or Path(tempfile.gettempdir(), "litwatch-no-workspace"))}
     runs = []
     for _ in range(times):
         with tempfile.NamedTemporaryFile("r") as usage:

@@ -24,6 +24,7 @@ from pipelines.stages import job_batches
 from pipelines.workers import Workers
 
 SMALLEST_SHARD, LARGEST_SHARD = 100, 600  # papers; each Beam run has a fixed cost
+WORTH_A_RUN = 8  # papers, for an idle worker while more are still coming
 SHARD_CHARACTERS = 1_200_000
 INDEX_EVERY = 3000  # papers
 
@@ -78,7 +79,7 @@ class Processor:
 
     def advance(self) -> None:
         """Keeps the workers busy while the caller is still storing records. Does not wait."""
-        self._step(timeout=0, at_least=LARGEST_SHARD if self._workers.started else 1)
+        self._step(more_coming=True)
 
     def finish(self, outdated: int | None = None) -> Processed:
         self._drain()
@@ -94,17 +95,16 @@ class Processor:
     def _drain(self) -> None:
         with progress_bar("Analysing", len(self._ledger.to_analyse)) as bar:
             while self._ready or self._workers.busy or self._ledger.to_analyse.peek(1, self._last_serial):
-                # A few papers are done sooner by waiting for a worker than by starting another.
-                bar.update(self._step(timeout=0.25, at_least=SMALLEST_SHARD if self._workers.busy else 1))
+                bar.update(self._step(more_coming=False))
 
-    def _step(self, timeout: float, at_least: int) -> int:
+    def _step(self, *, more_coming: bool) -> int:
         shutdown.check()
-        finished = self._workers.collect(timeout)
+        finished = self._workers.collect(0 if more_coming else 0.25)
         for shard, result in finished:
             if result is None and len(shard.jobs) > 1:  # halve it until the paper that kills workers is alone
                 half = len(shard.jobs) // 2
                 self._ready += [Shard(shard.name, shard.jobs[:half]), Shard(shard.name, shard.jobs[half:])]
-        while self._workers.busy < self._workers.count and (self._ready or self._prepare(at_least)):
+        while self._workers.busy < self._workers.count and (self._ready or self._prepare(self._fewest(more_coming))):
             self._workers.submit(self._ready.popleft())
         done = 0
         for shard, result in finished:
@@ -113,6 +113,14 @@ class Processor:
         with self._index_may_fail():
             self._index_meanwhile()
         return done
+
+    def _fewest(self, more_coming: bool) -> int:
+        """How many papers must wait for a shard to be made. A few are done sooner without starting another worker."""
+        if not self._workers.started:
+            return 1
+        if self._workers.busy < self._workers.started:
+            return WORTH_A_RUN if more_coming else 1
+        return LARGEST_SHARD if more_coming else SMALLEST_SHARD
 
     def _prepare(self, at_least: int) -> bool:
         queue = self._ledger.to_analyse
