@@ -16,7 +16,8 @@ REFERENCE = ROOT / "docs" / "commands.md"
 
 
 def contexts(command=main, parent=None):
-    context = click.Context(command, parent, command.name if parent else "litwatch", terminal_width=110)
+    name = command.name if parent else "litwatch"
+    context = click.Context(command, parent, name, terminal_width=110, **command.context_settings)
     yield context
     for _, child in sorted(getattr(command, "commands", {}).items()):
         yield from contexts(child, context)
@@ -53,7 +54,8 @@ def test_the_readmes_commands_work_on_the_demo(litwatch, tmp_path, monkeypatch):
     assert "made up" in tour and "digest is" in tour
     monkeypatch.setenv("LITWATCH_HOME", str(tmp_path / "demo"))
     monkeypatch.chdir(ROOT)
-    commands = re.findall(r"^litwatch (.+)$", (ROOT / "README.md").read_text(), re.MULTILINE)
+    examples = "".join((ROOT / "README.md").read_text().split("```")[1::2])
+    commands = re.findall(r"^litwatch (.+)$", examples, re.MULTILINE)
     assert len(commands) >= 4
     for command in commands:
         assert litwatch(*shlex.split(command, comments=True)).stdout.strip(), command
