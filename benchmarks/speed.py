@@ -7,6 +7,7 @@ python benchmarks/speed.py PEERS/bin/python UPDATE_FILE.xml.gz GENE_RICH_ABSTRAC
 
 import argparse
 import json
+import statistics
 import sys
 import tempfile
 from itertools import islice
@@ -45,20 +46,22 @@ def write_abstracts(source: Path, target: Path, count: int) -> Path:
 
 def main(peer: str, file: Path, gene_rich: Path, full_texts: Path, scratch: Path) -> None:
     print("| work | litwatch | beside | speed ratio |\n| --- | --- | --- | --- |")
-    parsing = timed([peer, "-c", PEER_READ, file], cores=1, times=3)
-    row(
-        "read the file, one core",
-        timed([sys.executable, "-c", OUR_READ, file], cores=1, times=3),
-        parsing,
-        "pubmed_parser",
-    )
-    for cores in (1, 2):
-        home = workspace(scratch / f"keywords{cores}", KEYWORD_WATCH)
-        ingest = timed([LITWATCH, "ingest", file], cores=cores, home=home)
-        row(f"`ingest` it for a keyword watch, {cores} core(s)", ingest, parsing, "pubmed_parser, parsing only")
+    rounds = []
+    for turn in range(3):  # in turns, so that a slow spell of the machine hits all alike
+        homes = {cores: workspace(scratch / f"keywords-{turn}-{cores}", KEYWORD_WATCH) for cores in (1, 2)}
+        readers = ((peer, PEER_READ), (sys.executable, OUR_READ))
+        rounds.append(
+            [timed([python, "-c", program, file], cores=1) for python, program in readers]
+            + [timed([LITWATCH, "ingest", file], cores=cores, home=home) for cores, home in homes.items()]
+        )
+    parsing, reading, *ingesting = map(statistics.median_low, zip(*rounds, strict=True))
+    row("read the file, one core", reading, parsing, "pubmed_parser")
+    for cores, ingest in zip(("one core", "two cores"), ingesting, strict=True):
+        row(f"`ingest` it for a keyword watch, {cores}", ingest, parsing, "pubmed_parser, parsing only")
+    home = homes[2]
     row("`ingest` it again", timed([LITWATCH, "ingest", file], cores=2, home=home))
 
-    for source, count, kind in ((file, 10, ""), (file, 1500, ""), (gene_rich, 500, "gene-rich ")):
+    for source, count, kind in ((file, 10, ""), (file, 1000, ""), (gene_rich, 500, "gene-rich ")):
         abstracts = write_abstracts(source, scratch / "abstracts.jsonl", count)
         ours = timed([LITWATCH, "annotate", abstracts], cores=1)
         theirs = timed([peer, "-c", PEER_ANNOTATE, abstracts], cores=1)
@@ -67,7 +70,7 @@ def main(peer: str, file: Path, gene_rich: Path, full_texts: Path, scratch: Path
     one, two = (timed([LITWATCH, "annotate", many], cores=cores) for cores in (1, 2))
     row("`annotate` 4,000 abstracts, two cores", two, one, "one core")
 
-    articles = sorted(full_texts.rglob("*.xml*"))[:40]
+    articles = sorted(full_texts.rglob("*.xml*"))[:20]
     row(f"`annotate` {len(articles)} full texts, two cores", timed([LITWATCH, "annotate", *articles], cores=2))
 
     for command in ("--help", "status", "search flowering", "search --pair FT CO", "why 34082697"):
