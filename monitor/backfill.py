@@ -120,7 +120,7 @@ def _take_in_files(
 
 def _choice(plan: Plan) -> int:
     """Changes when the watches would take other papers."""
-    rules = sorted((name, each.keywords, each.organism_names) for name, each in plan.watches.items())
+    rules = sorted((name, each.policy.keywords, each.organism_names) for name, each in plan.watches.items())
     return zlib.crc32(repr(rules).encode())
 
 

@@ -23,7 +23,6 @@ def watch_rules(workspace: Workspace, name: str) -> WatchRules:
         taxa = []
     model = workspace.ledger.verdicts.model_in_use(name)
     return WatchRules(
-        keywords=tuple(watch.keywords),
         organism_names=tuple(word for taxon in taxa for word in workspace.lexicon.organism_names(taxon)),
         taxa=tuple(taxa),
         min_organism_share=watch.min_organism_share,

@@ -16,7 +16,6 @@ ANALYSING_PACKAGES = ("text", "lexicons", "entities", "relations", "topics")
 
 
 class WatchRules(Struct, frozen=True):
-    keywords: tuple[str, ...] = ()
     organism_names: tuple[str, ...] = ()
     taxa: tuple[str, ...] = ()
     min_organism_share: float = 0.0

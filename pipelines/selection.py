@@ -12,7 +12,7 @@ class Selector:
         self._conditions = {
             name: {
                 kind: KeywordMatcher(list(words))
-                for kind, words in (("keywords", rules.keywords), ("organisms", rules.organism_names))
+                for kind, words in (("keywords", rules.policy.keywords), ("organisms", rules.organism_names))
                 if words
             }
             for name, rules in watches.items()

@@ -97,7 +97,7 @@ def _judge(name: str, rules: WatchRules, jobs: list[Job]) -> None:
     if rules.model_folder:
         verdicts = _triage_model(rules.model_folder, rules.policy).judge([job.paper for job in jobs])
     else:
-        matcher = KeywordMatcher(list(rules.keywords))
+        matcher = KeywordMatcher(list(rules.policy.keywords))
         verdicts = [Verdict("review", keywords=matcher.find(job.paper.text)) for job in jobs]
     for job, verdict in zip(jobs, verdicts, strict=True):
         job.verdicts[name] = verdict
